@@ -1,0 +1,1 @@
+"""Word-sense induction and disambiguation at Wikipedia scale."""

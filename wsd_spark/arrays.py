@@ -1,0 +1,62 @@
+"""Array types and layouts that the whole package shares."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+LANES = 16
+"""Float32 values in one vector instruction, and in one cache line. Rows that kernels see are padded to a multiple."""
+
+BOUNDARY = -1
+"""Stands between paragraphs in a stream of word ids. No window crosses it."""
+
+
+def padded(size: int) -> int:
+    return -(-size // LANES) * LANES
+
+
+def zero_rows(n_rows: int, size: int) -> Array:
+    """A float32 matrix whose rows hold `size` values and start on cache lines."""
+    width = padded(size)
+    buffer = np.zeros(n_rows * width + LANES, np.float32)
+    start = -buffer.ctypes.data % (4 * LANES) // 4
+    return buffer[start : start + n_rows * width].reshape(n_rows, width)
+
+
+def pad_rows(matrix: Array) -> Array:
+    """A copy of `matrix` in the layout of `zero_rows`."""
+    result = zero_rows(*matrix.shape)
+    result[:, : matrix.shape[1]] = matrix
+    return result
+
+
+def unit(vectors: Array) -> Array:
+    """Vectors scaled to length 1 along the last axis. Zero vectors stay zero."""
+    lengths = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+    return vectors / np.maximum(lengths, 1e-20)[..., None]
+
+
+def softmax(scores: Array) -> Array:
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def offsets_of(lengths: Any) -> Array:
+    """Where each of several runs starts when they are laid end to end, and then where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def runs(starts: Array, lengths: Array) -> Array:
+    """The ranges from each start, of each length, laid end to end."""
+    offsets = offsets_of(lengths)
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def owners(offsets: Array) -> Array:
+    """For each element of the runs that `offsets` delimits, the number of its run."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))

@@ -1,0 +1,1 @@
+"""The wsd-spark command. Commands import what they need when they run, so that a query starts quickly."""

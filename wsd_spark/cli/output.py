@@ -1,0 +1,46 @@
+"""Results on standard output, notes on standard error. Users' text is shown, never obeyed by the terminal."""
+
+import json
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_CONTROLS = "\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069"
+
+
+def printable(text: str) -> str:
+    """One line of text, with control characters spelt out."""
+    spaced = re.sub(r"[\t\r\n]", " ", text)
+    return re.sub(f"[{_CONTROLS}\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], spaced)
+
+
+def width(text: str) -> int:
+    """Terminal cells that `text` takes."""
+    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def say(line: str = "") -> None:
+    print(printable(line))
+
+
+def note(message: str) -> None:
+    for line in message.split("\n"):
+        print(printable(line), file=sys.stderr, flush=True)
+
+
+def say_json(value: Any) -> None:
+    """One line of JSON."""
+    line = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    print(re.sub(f"[{_CONTROLS}]", lambda match: f"\\u{ord(match[0]):04x}", line))
+
+
+def say_table(rows: Iterable[Sequence[str]], align: str = "") -> None:
+    """Aligned columns. `align` has an `r` for each column that is aligned right."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = [" " * (size - width(cell)) for cell, size in zip(row, widths, strict=True)]
+        sides = zip(row, gaps, align.ljust(len(row)), strict=True)
+        print("  ".join(gap + cell if side == "r" else cell + gap for cell, gap, side in sides).rstrip())

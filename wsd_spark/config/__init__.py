@@ -1,0 +1,1 @@
+"""Settings: their definitions, and loading them from TOML."""

@@ -1,0 +1,28 @@
+"""The expected failures. Each message names the cause and the remedy."""
+
+
+class WsdError(Exception):
+    """The run failed."""
+
+    exit_code = 1
+
+
+class InputError(WsdError, ValueError):
+    """A file, a path or an argument cannot be used."""
+
+    exit_code = 2
+
+
+class SettingsError(InputError):
+    """A setting is unknown or out of range."""
+
+
+class ModelError(InputError):
+    """A model folder is missing, damaged or of a newer format."""
+
+
+class UnknownWordError(InputError, KeyError):
+    """The model has no such word or sense."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would quote it

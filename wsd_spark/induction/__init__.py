@@ -1,0 +1,1 @@
+"""Senses from a word's occurrences: centroids, clustering and merging."""

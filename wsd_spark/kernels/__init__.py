@@ -1,0 +1,1 @@
+"""Arithmetic on arrays, compiled by Numba. Kernels check nothing: their callers do."""

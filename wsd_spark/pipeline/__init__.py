@@ -1,0 +1,1 @@
+"""The Spark stages, their manifests and the runner."""

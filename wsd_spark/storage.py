@@ -1,0 +1,174 @@
+"""The gateway to every file. A location is a local path or a URI that `pyarrow.fs` understands."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import fs
+
+from wsd_spark.errors import InputError
+
+_URI = re.compile(r"([a-z][a-z0-9+.-]+)://([^/]*)(.*)", re.DOTALL)
+_ALIGNMENT = 64
+
+
+class Entry(NamedTuple):
+    uri: str
+    is_folder: bool
+    size: int
+    modified_ns: int
+
+
+def is_local(uri: str) -> bool:
+    return uri.startswith("file://") or not _URI.match(uri)
+
+
+def absolute(location: str | os.PathLike[str]) -> str:
+    """The form of a location that means the same in every process."""
+    uri = os.fspath(location)
+    return os.path.abspath(os.path.expanduser(uri.removeprefix("file://"))) if is_local(uri) else uri.rstrip("/")
+
+
+def join(uri: str, *names: str) -> str:
+    return "/".join([uri.rstrip("/"), *names])
+
+
+def name(uri: str) -> str:
+    return uri.rstrip("/").rpartition("/")[2]
+
+
+def resolve(uri: str) -> tuple[fs.FileSystem, str]:
+    """The file system of a location, and its path there. Paths are literal: nothing is percent-decoded."""
+    match = _URI.match(uri)
+    if match is None or is_local(uri):
+        return fs.LocalFileSystem(), absolute(uri)
+    scheme, authority, path = match.groups()
+    filesystem, root = _remote("s3" if scheme == "s3a" else scheme, authority)
+    return filesystem, root + path.rstrip("/")
+
+
+@cache
+def _remote(scheme: str, authority: str) -> tuple[fs.FileSystem, str]:
+    region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
+    endpoint = os.environ.get("AWS_ENDPOINT_URL")
+    if scheme == "s3" and (region or endpoint):  # from_uri would ask Amazon for the bucket's region
+        return fs.S3FileSystem(region=region or "us-east-1", endpoint_override=endpoint), authority
+    try:
+        filesystem, root = fs.FileSystem.from_uri(f"{scheme}://{authority}/")
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"Cannot open {scheme}://{authority}: {error}") from None
+    return filesystem, root.rstrip("/")
+
+
+def _entry(uri: str, info: fs.FileInfo) -> Entry:
+    return Entry(uri, info.type == fs.FileType.Directory, info.size or 0, info.mtime_ns or 0)
+
+
+def stat(uri: str) -> Entry | None:
+    filesystem, path = resolve(uri)
+    info = filesystem.get_file_info(path)
+    return None if info.type == fs.FileType.NotFound else _entry(uri, info)
+
+
+def exists(uri: str) -> bool:
+    return stat(uri) is not None
+
+
+def entries(uri: str, recursive: bool = False) -> list[Entry]:
+    """What a folder holds, sorted by name. A missing folder holds nothing."""
+    filesystem, path = resolve(uri)
+    infos = filesystem.get_file_info(fs.FileSelector(path, allow_not_found=True, recursive=recursive))
+    return sorted(_entry(join(uri, info.path[len(path) :].lstrip("/")), info) for info in infos)
+
+
+def delete(uri: str) -> None:
+    """Remove a file or a whole folder, if it is there."""
+    filesystem, path = resolve(uri)
+    if entry := stat(uri):
+        with suppress(FileNotFoundError):
+            filesystem.delete_dir(path) if entry.is_folder else filesystem.delete_file(path)
+
+
+def open_read(uri: str) -> pa.NativeFile:
+    """A seekable binary file, with no decompression."""
+    filesystem, path = resolve(uri)
+    return filesystem.open_input_file(path)
+
+
+def open_mapped(uri: str) -> pa.NativeFile:
+    """Like `open_read`, but reading a local file into Arrow buffers copies nothing."""
+    return pa.memory_map(absolute(uri)) if is_local(uri) else open_read(uri)
+
+
+@contextmanager
+def open_write(uri: str, durable: bool = False) -> Iterator[IO[bytes]]:
+    """A binary file that appears whole or not at all. A `durable` one also survives a power cut."""
+    filesystem, path = resolve(uri)
+    folder = path.rpartition("/")[0]
+    if filesystem.type_name in ("s3", "gcs"):
+        # An upload is atomic, but Arrow completes it even after an error, so it starts only when the bytes are known.
+        with tempfile.NamedTemporaryFile() as spool:
+            yield spool
+            spool.flush()
+            fs.copy_files(spool.name, path, fs.LocalFileSystem(), filesystem, use_threads=False)
+        return
+    filesystem.create_dir(folder or "/")
+    partial = f"{folder}/.{os.urandom(8).hex()}.partial"
+    try:
+        with open(partial, "wb") if is_local(uri) else filesystem.open_output_stream(partial, None) as file:
+            yield file
+            if durable and is_local(uri):
+                file.flush()
+                os.fsync(file.fileno())
+        filesystem.move(partial, path)
+    except BaseException:
+        with suppress(OSError):
+            filesystem.delete_file(partial)
+        raise
+
+
+def read_bytes(uri: str) -> bytes:
+    with open_read(uri) as file:
+        return file.read()
+
+
+def write_bytes(uri: str, content: bytes, durable: bool = False) -> None:
+    with open_write(uri, durable) as file:
+        file.write(content)
+
+
+def read_json(uri: str) -> Any:
+    return json.loads(read_bytes(uri))
+
+
+def write_json(uri: str, value: Any, durable: bool = False) -> None:
+    write_bytes(uri, json.dumps(value, indent=1, ensure_ascii=False).encode() + b"\n", durable)
+
+
+def write_array(uri: str, array: np.ndarray, durable: bool = False) -> None:
+    array = np.ascontiguousarray(array)
+    with open_write(uri, durable) as file:
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+        file.write(array.reshape(-1).view(np.uint8).data)
+
+
+def read_array(uri: str, start: int = 0, stop: int | None = None) -> np.ndarray:
+    """Rows `start` to `stop` of a `.npy` file, read-only. A local file is memory-mapped."""
+    with open_mapped(uri) as file:
+        np.lib.format.read_magic(file)
+        shape, column_major, dtype = np.lib.format.read_array_header_1_0(file)
+        if column_major or not shape or file.tell() % _ALIGNMENT:
+            raise ValueError(f"{uri} is not an aligned, row-major array")
+        n_rows = len(range(shape[0])[start:stop])
+        row_bytes = dtype.itemsize * int(np.prod(shape[1:]))
+        file.seek(file.tell() + min(start, shape[0]) * row_bytes)
+        array = np.frombuffer(file.read_buffer(n_rows * row_bytes), dtype).reshape(n_rows, *shape[1:])
+    array.flags.writeable = False
+    return array

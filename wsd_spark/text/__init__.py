@@ -1,0 +1,1 @@
+"""From files to documents, tokens and a vocabulary."""

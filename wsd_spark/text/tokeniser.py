@@ -1,0 +1,101 @@
+"""Text to tokens, with character offsets. Training and queries share this code, and it needs no Numba."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import Array, offsets_of
+
+_UNSEEN, _GAP, _LINE_END, _ATTACHED, _LETTER = range(5)
+
+# Soft hyphen, zero-width non-joiner and joiner, word joiner: invisible, and inside a word they do not end it.
+_INVISIBLE = "\u00ad\u200c\u200d\u2060"
+# Beside those, what writers add or omit freely: variation selectors, Arabic's stretching stroke and short vowels,
+# Hebrew points, and the stress mark on Cyrillic vowels.
+_OPTIONAL = re.compile(
+    f"[{_INVISIBLE}\ufe00-\ufe0f\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7]|(?<=[а-яёіїєА-ЯЁІЇЄ])\u0301"
+)
+
+
+class Spans(NamedTuple):
+    """The tokens of several texts that are joined by line ends."""
+
+    text: str
+    characters: Array
+    """The code points of `text`."""
+    starts: Array
+    stops: Array
+    line_ends: Array
+    text_starts: Array
+    """Where each of the texts starts in `text`, and one more entry past the end."""
+
+
+@dataclass(frozen=True)
+class Tokeniser:
+    """A token is a run of letters and digits with their marks or, for tokenised text, whatever spaces delimit."""
+
+    split: Literal["words", "whitespace"] = "words"
+    fold_case: bool = True
+
+    def spans(self, texts: Sequence[str]) -> Spans:
+        text = "\n".join(["", *texts, ""])
+        characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        kinds = _kinds(characters, self.split)
+        inside = kinds >= _ATTACHED
+        edges = np.flatnonzero(inside[1:] != inside[:-1])
+        edges += 1
+        starts, stops = edges[0::2].copy(), edges[1::2].copy()
+        if len(stray := np.flatnonzero(kinds[starts] == _ATTACHED)):  # marks of an emoji, say, start no token
+            letters = np.append(np.flatnonzero(kinds == _LETTER), len(kinds))
+            starts[stray] = letters[np.searchsorted(letters, starts[stray])]
+            starts, stops = starts[starts < stops], stops[starts < stops]
+        text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1) + 1
+        return Spans(text, characters, starts, stops, np.flatnonzero(kinds == _LINE_END), text_starts)
+
+    def word(self, token: str) -> str:
+        """The vocabulary's spelling of a token."""
+        if token.isascii():
+            return token.lower() if self.fold_case else token
+        word = unicodedata.normalize("NFKC", token)
+        if self.fold_case:  # not casefold(), which would spell Maße as masse
+            word = word.replace("İ", "i").lower()
+        return unicodedata.normalize("NFC", _OPTIONAL.sub("", word).replace(" ", "")) or token
+
+    def tokens(self, text: str) -> list[tuple[str, int, int]]:
+        """The word, start and stop of each token."""
+        spans = self.spans([text])
+        bounds = zip((spans.starts - 1).tolist(), (spans.stops - 1).tolist(), strict=True)
+        return [(self.word(text[start:stop]), start, stop) for start, stop in bounds]
+
+
+@cache
+def _table(_split: str) -> Array:
+    """The kind of each code point, filled in as they are met."""
+    return np.zeros(0x110000, np.uint8)
+
+
+def _kinds(characters: Array, split: str) -> Array:
+    table = _table(split)
+    kinds = table.take(characters.view(np.int32), mode="wrap")
+    if not kinds.all():
+        unseen = np.flatnonzero(kinds == _UNSEEN)
+        for code in np.flatnonzero(np.bincount(characters[unseen])).tolist():
+            table[code] = _kind(chr(code), split)
+        kinds[unseen] = table[characters[unseen]]
+    return kinds
+
+
+def _kind(character: str, split: str) -> int:
+    category = unicodedata.category(character)
+    if character in "\n\r\x85\u2028\u2029":
+        return _LINE_END
+    if split == "whitespace":
+        return _GAP if character.isspace() or category in ("Cc", "Cs") or character == "\ufeff" else _LETTER
+    if category[0] == "M" or character in _INVISIBLE:
+        return _ATTACHED
+    return _LETTER if category[0] in "LN" and character != "\u02bc" else _GAP  # that letter serves as an apostrophe

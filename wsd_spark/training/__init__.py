@@ -1,0 +1,1 @@
+"""What every trained method shares: the round schedule, subsampling and the merge of replicas."""
