@@ -1,0 +1,96 @@
+"""Reading a bz2 file from any offset.
+
+A bz2 stream is a run of independent blocks, each starting with a 48-bit mark at an arbitrary bit. A block is cut out,
+wrapped as a stream of its own and handed to the decompressor, which verifies its checksum.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+
+import indexed_bzip2
+import pyarrow as pa
+
+_BLOCK, _END = 0x314159265359, 0x177245385090
+_MARK_BITS, _CHECKSUM_BITS = 48, 32
+_MAX_BLOCK_SYMBOLS = 900_000
+_MAX_BLOCK_BYTES = 4 << 20
+_WINDOW_BYTES = 1 << 19
+_LOOKAHEAD_BYTES = 24
+_STREAM_START = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)")
+_CUT_OFF = "the bz2 data ends before its end-of-stream mark"
+
+
+def _bits(data: bytes, start: int, count: int) -> int:
+    """`count` bits from bit `start`, as a number. Bits past the end are zeros."""
+    first, last = start // 8, -(-(start + count) // 8)
+    return int.from_bytes(data[first:last].ljust(last - first, b"\0")) >> (8 * last - start - count) & (1 << count) - 1
+
+
+def _find(data: bytes, mark: int) -> Iterator[int]:
+    """The bit offsets of a mark. At each shift, five of its bytes are whole."""
+    for shift in range(8):
+        needle = (mark << 8 - shift).to_bytes(7)[1:6]
+        at = 0
+        while (at := data.find(needle, at + 1)) > 0:
+            if _bits(data, bit := 8 * (at - 1) + shift, _MARK_BITS) == mark:
+                yield bit
+
+
+def _marks(file: pa.NativeFile, start: int) -> Iterator[tuple[int, int]]:
+    """The bit offset and kind of every mark from byte `start` on."""
+    for offset in range(start, file.size(), _WINDOW_BYTES):
+        data = file.read_at(min(_WINDOW_BYTES + _LOOKAHEAD_BYTES, file.size() - offset), offset)
+        # Compressed data can spell a mark by chance, but will hardly go on as a real one does.
+        found = [(bit, _BLOCK) for bit in _find(data, _BLOCK) if _starts_block(data, bit)]
+        found += [(bit, _END) for bit in _find(data, _END) if _ends_stream(data, bit)]
+        yield from ((8 * offset + bit, kind) for bit, kind in sorted(found) if bit < 8 * _WINDOW_BYTES)
+
+
+def _starts_block(data: bytes, bit: int) -> bool:
+    """After the checksum come a zero bit and a 24-bit position within the block."""
+    return _bits(data, bit + _MARK_BITS + _CHECKSUM_BITS, 25) <= _MAX_BLOCK_SYMBOLS
+
+
+def _ends_stream(data: bytes, bit: int) -> bool:
+    """After the checksum comes the end of the file or another stream."""
+    after = -(-(bit + _MARK_BITS + _CHECKSUM_BITS) // 8)
+    return after == len(data) or bool(_STREAM_START.match(data, after))
+
+
+def _decompress(file: pa.NativeFile, start: int, stop: int) -> bytes:
+    """The content of the block between two bit offsets."""
+    damaged = OSError(f"the bz2 block at byte {start // 8:,} is damaged")
+    n_bits = stop - start
+    if n_bits > 8 * _MAX_BLOCK_BYTES:
+        raise damaged
+    data = file.read_at(stop // 8 + 1 - start // 8, start // 8)
+    checksum = _bits(data, start % 8 + _MARK_BITS, _CHECKSUM_BITS)  # that of a one-block stream is its block's
+    stream = (_bits(data, start % 8, n_bits) << _MARK_BITS | _END) << _CHECKSUM_BITS | checksum
+    n_bits += _MARK_BITS + _CHECKSUM_BITS
+    wrapped = b"BZh9" + (stream << -n_bits % 8).to_bytes(-(-n_bits // 8))
+    try:
+        with indexed_bzip2.IndexedBzip2File(io.BytesIO(wrapped), parallelization=1) as reader:
+            return b"".join(iter(lambda: reader.read(1 << 20), b""))
+    except (ValueError, RuntimeError, OSError, EOFError):
+        raise damaged from None
+
+
+def check_ends(file: pa.NativeFile) -> None:
+    """Fail unless the file starts and ends as a bz2 file does."""
+    if not _STREAM_START.match(file.read_at(min(10, file.size()), 0)):
+        raise OSError("it is not bz2 data")
+    if _END not in [kind for _, kind in _marks(file, max(file.size() - 11, 0))]:
+        raise EOFError(_CUT_OFF)
+
+
+def blocks(file: pa.NativeFile, start: int = 0) -> Iterator[tuple[int, bytes]]:
+    """The byte offset and content of every block that starts at or after byte `start`."""
+    check_ends(file)
+    opened = None
+    for bit, kind in _marks(file, start):
+        if opened is not None:
+            yield opened // 8, _decompress(file, opened, bit)
+        opened = bit if kind == _BLOCK else None
+    if opened is not None:
+        raise EOFError(_CUT_OFF)

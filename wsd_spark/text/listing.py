@@ -1,0 +1,84 @@
+"""From the paths, folders and globs that a user gives to a list of files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from wsd_spark import storage
+from wsd_spark.errors import InputError
+from wsd_spark.storage import Entry
+from wsd_spark.text import files
+
+_WILDCARD = re.compile(r"[*?[]")
+_BOOKKEEPING = re.compile(
+    r"\..*|_SUCCESS|_(common_)?metadata|_(started|committed)_\d+|_temporary|_spark_metadata|_delta_log"
+    r"|__MACOSX|Thumbs\.db|desktop\.ini|.*_\$folder\$|.*-(md5|sha1)sums\.txt",
+    re.DOTALL,
+)
+_DUMP_INDEX = re.compile(r"-multistream-index\d*\.txt")
+
+
+def list_files(locations: Sequence[str]) -> tuple[list[Entry], list[str]]:
+    """The files to read, each once and in the order given, and those passed over as not being text."""
+    wanted: dict[str, Entry] = {}
+    others: dict[str, None] = {}
+    for location in locations:
+        with files.reading(location):
+            found = [(entry, ok and not _DUMP_INDEX.search(storage.name(entry.uri))) for entry, ok in _expand(location)]
+        if not found:
+            raise InputError(f"{location} holds no files. Check the path.")
+        wanted.update((entry.uri, entry) for entry, ok in found if ok)
+        others.update((entry.uri, None) for entry, ok in found if not ok)
+    passed_over = [uri for uri in others if uri not in wanted]
+    if not wanted:
+        seen = f", only hidden, index or marker files such as {storage.name(passed_over[0])}" if passed_over else ""
+        raise InputError(f"There is no file to read in {', '.join(locations)}{seen}. Give a dump or a text file.")
+    return list(wanted.values()), passed_over
+
+
+def _expand(location: str) -> Iterator[tuple[Entry, bool]]:
+    """Each file that a location stands for, and whether it is to be read. A real name wins over a pattern."""
+    if not location:
+        raise InputError("An input path is empty. Give a file, a folder or a glob.")
+    uri = storage.absolute(location)
+    if entry := storage.stat(uri):
+        yield from _contents(entry, named=True)
+        return
+    matches = _glob(uri) if _WILDCARD.search(uri) else []
+    if not matches:
+        problem = "matches no file" if _WILDCARD.search(location) else "does not exist, or is not a regular file"
+        raise InputError(f"{location} {problem}. Check the path.")
+    for match in matches:
+        yield from _contents(match, named=False)
+
+
+def _contents(entry: Entry, named: bool) -> Iterator[tuple[Entry, bool]]:
+    wanted = named or not _BOOKKEEPING.fullmatch(storage.name(entry.uri))
+    if not entry.is_folder or not wanted:
+        yield entry, wanted
+        return
+    for child in storage.entries(entry.uri):
+        yield from _contents(child, named=False)
+
+
+def _glob(pattern: str) -> list[Entry]:
+    """What matches a pattern. `**` stands for any number of folders."""
+    steps = pattern.split("/")
+    first = next(index for index, step in enumerate(steps) if _WILDCARD.search(step))
+    return sorted(set(_matches("/".join(steps[:first]) or "/", steps[first:])))
+
+
+def _matches(folder: str, steps: list[str]) -> Iterator[Entry]:
+    step, *rest = steps
+    if step == "**" and rest:
+        yield from _matches(folder, rest)
+    for entry in storage.entries(folder):
+        name = storage.name(entry.uri)
+        if step == "**" and rest:
+            if entry.is_folder and not _BOOKKEEPING.fullmatch(name):
+                yield from _matches(entry.uri, steps)
+        elif name == step or fnmatchcase(name, step):
+            if not rest:
+                yield entry
+            elif entry.is_folder:
+                yield from _matches(entry.uri, rest)

@@ -1,0 +1,61 @@
+"""What was read and what was skipped, by reason."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from wsd_spark.config.input import InputSettings
+from wsd_spark.errors import InputError
+
+MAX_EXAMPLES = 5
+
+
+@dataclass
+class Tally:
+    documents: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    bad: int = 0
+    """How many of the skipped records were unreadable, as opposed to unwanted."""
+    examples: list[str] = field(default_factory=list)
+
+    def skip(self, reason: str, count: int = 1) -> None:
+        """Count sound records that are not documents, such as redirects."""
+        if count:
+            self.skipped[reason] += count
+
+    def reject(self, reason: str, where: str) -> None:
+        """Count a record that could not be read."""
+        self.skip(reason)
+        self.bad += 1
+        if len(self.examples) < MAX_EXAMPLES:
+            self.examples.append(f"{where}: {reason}")
+
+    def add(self, other: "Tally") -> None:
+        self.documents += other.documents
+        self.skipped.update(other.skipped)
+        self.bad += other.bad
+        self.examples = (self.examples + other.examples)[:MAX_EXAMPLES]
+
+    def check(self, settings: InputSettings) -> None:
+        """Fail if too large a share of the would-be documents was unreadable."""
+        total = self.documents + self.bad
+        if self.bad > settings.max_bad_share * total:
+            raise InputError(
+                f"{self.bad:,} of {total:,} records cannot be read, such as {self.examples[0]}.\n"
+                f"Repair them, or raise input.max_bad_share (now {settings.max_bad_share:g}) to go on without them."
+            )
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "skipped": dict(sorted(self.skipped.items())), "examples": list(self.examples)}
+
+    @classmethod
+    def from_json(cls, value: dict[str, Any]) -> "Tally":
+        return cls(value["documents"], Counter(value["skipped"]), value["bad"], list(value["examples"]))
+
+    def lines(self) -> list[str]:
+        by_count = sorted(self.skipped.items(), key=lambda item: (-item[1], item[0]))
+        return [
+            f"Documents read: {self.documents:,}",
+            *(f"Skipped, {reason}: {count:,}" for reason, count in by_count),
+            *(f"Bad record at {example}" for example in self.examples),
+        ]
