@@ -1,0 +1,86 @@
+"""Settings from a TOML file and `KEY=VALUE` overrides."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar, overload
+
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+
+from wsd_spark import storage
+from wsd_spark.config.section import Section
+from wsd_spark.config.settings import Settings
+from wsd_spark.errors import SettingsError
+
+S = TypeVar("S", bound=Section)
+
+_ALPHA = "gensim's alpha is training.learning_rate here, and AdaGram.jl's is adagram.concentration."
+
+
+@overload
+def load_settings(config_file: str | None, overrides: Sequence[str] | None) -> Settings: ...
+@overload
+def load_settings(config_file: str | None, overrides: Sequence[str] | None, kind: type[S]) -> S: ...
+def load_settings(config_file: str | None, overrides: Sequence[str] | None, kind: type[Section] = Settings) -> Section:
+    values = dict(_flatten(_read(config_file))) if config_file else {}
+    values.update(map(_parse_override, overrides or ()))
+    known = dict(fields(kind))
+    nested: dict[str, Any] = {}
+    for key, value in values.items():
+        if key not in known:
+            raise SettingsError(f"There is no setting {key}. {_suggestion(key, list(known))}")
+        section, _, name = key.rpartition(".")
+        (nested.setdefault(section, {}) if section else nested)[name] = value
+    try:
+        return kind.model_validate(nested)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise SettingsError(f"The setting {key} cannot be {first['input']!r}. {first['msg']}.") from None
+
+
+def fields(kind: type[Section], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    """Every setting, by its dotted key."""
+    for name, field in kind.model_fields.items():
+        if isinstance(field.default, Section):
+            yield from fields(type(field.default), f"{prefix}{name}.")
+        else:
+            yield prefix + name, field
+
+
+def _read(config_file: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(storage.read_bytes(config_file).decode("utf-8-sig"))
+    except FileNotFoundError:
+        raise SettingsError(f"The settings file {config_file} does not exist.") from None
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"The settings file {config_file} is not readable TOML: {error}") from None
+
+
+def _flatten(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in values.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _parse_override(override: str) -> tuple[str, Any]:
+    key, equals, value = (part.strip(" ") for part in override.partition("="))
+    if not equals:
+        raise SettingsError(f"--set takes KEY=VALUE, such as training.epochs=3, not {override!r}.")
+    if not value.startswith(("[", '"', "'")):
+        return key, value  # the setting's own type converts it
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        raise SettingsError(f'The value of {key} is not TOML. Write a list as ["a", "b"].') from None
+
+
+def _suggestion(key: str, known: list[str]) -> str:
+    name = key.rpartition(".")[2]
+    if name == "alpha":
+        return _ALPHA
+    near = [other for other in known if other.rpartition(".")[2] == name] or difflib.get_close_matches(key, known, 1)
+    return f"Did you mean {' or '.join(near)}?" if near else "docs/settings.md lists them all."

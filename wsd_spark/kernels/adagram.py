@@ -1,0 +1,156 @@
+"""AdaGram's stochastic variational inference (Bartunov et al. 2016)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import LANES, Array, padded
+from wsd_spark.kernels.jit import inline, kernel
+from wsd_spark.kernels.maths import digamma, exp
+from wsd_spark.kernels.simd import Rows, load, prefetch_row, row, set_row, store
+from wsd_spark.kernels.steps import ascend, training_window
+from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, no_visits, slide
+
+UNUSED = 0.02
+"""Senses whose counts add up to less are unused. The first is scored, so that it can be born; the others are not."""
+MIN_POSTERIOR = 1e-3
+"""A sense with a smaller posterior gets its count updated, but not its vector."""
+_CACHED_DEPTH = 8  # nodes nearer to the root are in the cache anyway
+
+
+class Parameters(NamedTuple):
+    senses: Rows
+    """`max_senses` rows for each word."""
+    nodes: Rows
+    counts: Array
+    """Each word's expected sense counts, and then how far this replica has moved that average, from 0 to 1."""
+    frequencies: Array
+    paths: Paths
+    max_senses: int
+    concentration: float
+    window: int
+    shrink: bool
+
+
+class Scratch(NamedTuple):
+    visits: Visits
+    slopes: Array
+    digammas: Array
+    posterior: Array
+
+
+def scratch_for(model: Parameters) -> Scratch:
+    visits = no_visits(model.paths, model.window)
+    slopes = np.zeros((model.max_senses, len(visits.nodes)), np.float32)
+    digammas = np.ones(padded(3 * model.max_senses), np.float32)
+    return Scratch(visits, slopes, digammas, np.zeros(padded(model.max_senses), np.float32))
+
+
+@inline
+def _prefetch(tokens: Array, position: int, model: Parameters) -> None:
+    """Start loading the nodes of the word that enters the window next, and the senses of the next centre."""
+    if position + model.window + 1 < len(tokens):
+        word = tokens[position + model.window + 1]
+        if word >= 0:
+            for index in range(model.paths.offsets[word] + _CACHED_DEPTH, model.paths.offsets[word + 1]):
+                prefetch_row(model.nodes, model.paths.steps[index] >> 1)
+        word = tokens[position + 1]
+        if word >= 0:
+            for sense in range(min(2, model.max_senses)):
+                prefetch_row(model.senses, word * model.max_senses + sense)
+
+
+@inline
+def _expected_log_prior(word: int, model: Parameters, scratch: Scratch) -> int:
+    """Put E log π under stick breaking into `posterior`. Returns the number of senses worth scoring."""
+    psi, n_senses, later = scratch.digammas, model.max_senses, np.float32(0)
+    for sense in range(model.max_senses - 1, -1, -1):
+        a, b = np.float32(1) + model.counts[word, sense], np.float32(model.concentration) + later
+        psi[3 * sense], psi[3 * sense + 1], psi[3 * sense + 2] = a, b, a + b
+        later += model.counts[word, sense]
+        if later < UNUSED:
+            n_senses = sense + 1
+    for start in range(0, 3 * n_senses, LANES):
+        store(psi, start, digamma(load(psi, start)))
+    rest = np.float32(0)
+    for sense in range(n_senses):
+        taken = psi[3 * sense] - psi[3 * sense + 2] if sense < model.max_senses - 1 else np.float32(0)
+        scratch.posterior[sense] = rest + taken
+        rest += psi[3 * sense + 1] - psi[3 * sense + 2]
+    return n_senses
+
+
+@inline
+def _infer_posterior(word: int, n_senses: int, model: Parameters, scratch: Scratch) -> None:
+    posterior, best = scratch.posterior, np.float32(-np.inf)
+    for sense in range(n_senses):
+        vector = row(model.senses, word * model.max_senses + sense)
+        posterior[sense] += log_likelihood(vector, model.nodes, scratch.visits, scratch.slopes[sense])
+        best = max(best, posterior[sense])
+    for start in range(0, n_senses, LANES):
+        store(posterior, start, exp(load(posterior, start) - best))
+    mass = np.float32(0)
+    for sense in range(n_senses):
+        mass += posterior[sense]
+    for sense in range(model.max_senses):
+        posterior[sense] = posterior[sense] / mass if sense < n_senses else 0
+
+
+@inline
+def _update_vectors(word: int, n_senses: int, model: Parameters, scratch: Scratch, rate: float) -> None:
+    n_nodes = scratch.visits.state[0]
+    for sense in range(n_senses):
+        if scratch.posterior[sense] >= MIN_POSTERIOR:
+            gains, index = scratch.slopes[sense], word * model.max_senses + sense
+            for start in range(0, n_nodes, LANES):
+                store(gains, start, load(gains, start) * (rate * scratch.posterior[sense]))
+            vector = ascend(row(model.senses, index), model.nodes, scratch.visits.nodes, gains, n_nodes)
+            set_row(model.senses, index, vector)
+
+
+@inline
+def _update_counts(word: int, model: Parameters, scratch: Scratch, rate: float) -> None:
+    for sense in range(model.max_senses):
+        expected = scratch.posterior[sense] * model.frequencies[word]
+        count = model.counts[word, sense] + rate * (expected - model.counts[word, sense])
+        model.counts[word, sense] = count if count > 1e-20 else 0  # subnormal numbers are slow
+    model.counts[word, model.max_senses] += rate * (1 - model.counts[word, model.max_senses])
+
+
+@kernel
+def train(tokens: Array, model: Parameters, scratch: Scratch, first_rate: float, last_rate: float, seed: int) -> None:
+    """One step for each token that has a context."""
+    for position in range(len(tokens)):
+        word = tokens[position]
+        if word < 0:
+            continue
+        _prefetch(tokens, position, model)
+        start, stop = training_window(tokens, position, model.window, model.shrink, seed)
+        if slide(tokens, start, position, stop, model.paths, scratch.visits):
+            rate = np.float32(first_rate + (last_rate - first_rate) * position / len(tokens))
+            n_senses = _expected_log_prior(word, model, scratch)
+            _infer_posterior(word, n_senses, model, scratch)
+            _update_vectors(word, n_senses, model, scratch, rate)
+            _update_counts(word, model, scratch, rate)
+
+
+@kernel
+def mean_log_likelihood(tokens: Array, model: Parameters, scratch: Scratch) -> float:
+    """log p(context | word) per context word, with the senses summed out."""
+    result, n_pairs = 0.0, 0
+    for position in range(len(tokens)):
+        word = tokens[position]
+        if word < 0:
+            continue
+        start, stop = training_window(tokens, position, model.window, False, 0)
+        slide(tokens, start, position, stop, model.paths, scratch.visits)
+        mixture, mass = -np.inf, 0.0
+        for sense in range(model.max_senses):
+            count = model.counts[word, sense]
+            if count > UNUSED:
+                vector = row(model.senses, word * model.max_senses + sense)
+                score = log_likelihood(vector, model.nodes, scratch.visits, scratch.slopes[0])
+                mixture, mass = np.logaddexp(mixture, np.log(count) + score), mass + count
+        result += mixture - np.log(mass)
+        n_pairs += stop - start - 1
+    return result / max(n_pairs, 1)

@@ -1,0 +1,33 @@
+"""The steps that skip-gram and AdaGram share: finding a window, and logistic regression on a set of rows."""
+
+from wsd_spark.arrays import BOUNDARY, Array
+from wsd_spark.kernels.jit import inline
+from wsd_spark.kernels.sampling import below
+from wsd_spark.kernels.simd import Floats, Rows, row, set_row
+
+
+@inline
+def window_bounds(tokens: Array, position: int, reach: int) -> tuple[int, int]:
+    """The tokens within `reach` of a position and in its paragraph, as a half-open range."""
+    start, stop = position, position + 1
+    while start > max(0, position - reach) and tokens[start - 1] != BOUNDARY:
+        start -= 1
+    while stop < min(len(tokens), position + reach + 1) and tokens[stop] != BOUNDARY:
+        stop += 1
+    return start, stop
+
+
+@inline
+def training_window(tokens: Array, position: int, window: int, shrink: bool, seed: int) -> tuple[int, int]:
+    return window_bounds(tokens, position, 1 + below(window, seed, position) if shrink else window)
+
+
+@inline
+def ascend(vector: Floats, others: Rows, ids: Array, gains: Array, n_ids: int) -> Floats:
+    """Move each of the rows `ids` by its gain times `vector`, and return `vector` moved likewise by those rows."""
+    moved = vector
+    for index in range(n_ids):
+        other, gain = row(others, ids[index]), gains[index]
+        moved += gain * other
+        set_row(others, ids[index], other + gain * vector)
+    return moved

@@ -1,0 +1,73 @@
+"""Many texts to a stream of word ids. Python sees each distinct spelling once, and never a token."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import Array
+from wsd_spark.kernels.interning import Spellings, intern, lay_out
+from wsd_spark.text.tokeniser import Spans, Tokeniser
+
+_BLOCK = 1 << 16
+_MAX_SPELLINGS = 1 << 21
+
+
+class Encoded(NamedTuple):
+    tokens: Array
+    """Word ids, with a boundary after each paragraph."""
+    offsets: Array
+    """Where each text's tokens start, and where the last one's end."""
+    starts: Array
+    """Each token's character offsets within its own text."""
+    stops: Array
+
+
+class Encoder:
+    """`word_id` numbers a normalised word; tokens for which it is negative are left out."""
+
+    def __init__(self, tokeniser: Tokeniser, word_id: Callable[[str], int]) -> None:
+        self._tokeniser, self._word_id = tokeniser, word_id
+        self._forget()
+
+    def encode(self, texts: Sequence[str]) -> Encoded:
+        spans = self._tokeniser.spans(texts)
+        words = np.empty(len(spans.starts), np.int32)
+        for first in range(0, len(words), _BLOCK):
+            words[first : first + _BLOCK] = self._words(spans, slice(first, first + _BLOCK))
+        stream, sources = np.empty((2, len(words) + len(spans.line_ends)), np.int32)
+        length = lay_out(words, spans.starts, spans.line_ends, stream, sources)
+        starts, stops = spans.starts.take(sources[:length]), spans.stops.take(sources[:length])
+        offsets = np.searchsorted(starts, spans.text_starts)
+        origins = np.repeat(spans.text_starts[:-1], np.diff(offsets))
+        return Encoded(stream[:length], offsets, starts - origins, stops - origins)
+
+    def _words(self, spans: Spans, block: slice) -> Array:
+        starts, stops = spans.starts[block], spans.stops[block]
+        self._make_room(len(starts), int(stops[-1] - starts[0]))
+        numbers, n_old = np.empty(len(starts), np.int32), self._size
+        self._size = intern(self._table, n_old, spans.characters, starts, stops, numbers)
+        if self._size > n_old:
+            offsets = self._table.offsets[n_old : self._size + 1]
+            fresh = self._table.characters[offsets[0] : offsets[-1]]
+            lines = np.insert(fresh, offsets[1:-1] - offsets[0], ord("\n")).tobytes().decode("utf-32-le")
+            self._ids[n_old : self._size] = list(map(self._word_id, map(self._tokeniser.word, lines.split("\n"))))
+        return self._ids.take(numbers)
+
+    def _forget(self) -> None:
+        self._size, self._ids = 0, np.zeros(0, np.int32)
+        self._table = Spellings(np.zeros(1, np.uint32), np.zeros(1, np.int64), np.zeros(0, np.uint32))
+
+    def _make_room(self, n_tokens: int, n_characters: int) -> None:
+        if self._size > _MAX_SPELLINGS:
+            self._forget()
+        old, size = self._table, self._size
+        n_characters += old.offsets[size]
+        if size + n_tokens <= len(self._ids) and n_characters <= len(old.characters):
+            return
+        room = 1 << (2 * (size + n_tokens)).bit_length()
+        self._table = Spellings(
+            np.zeros(2 * room, np.uint32), np.zeros(room + 1, np.int64), np.empty(4 * n_characters, np.uint32)
+        )
+        self._ids = np.resize(self._ids, room)
+        intern(self._table, 0, old.characters, old.offsets[:size], old.offsets[1 : size + 1], np.empty(size, np.int32))

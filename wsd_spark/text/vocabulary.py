@@ -1,0 +1,43 @@
+"""The words that a model knows, with their counts."""
+
+import difflib
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from wsd_spark.arrays import Array
+
+
+class Vocabulary:
+    """A word's id is its place in `words`."""
+
+    def __init__(self, words: Sequence[str], counts: Array) -> None:
+        self.words, self.counts = words, counts
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    def find(self, word: str) -> int:
+        """A word's id, or -1."""
+        return self._ids.get(word, -1)
+
+    def find_all(self, words: Sequence[str]) -> Array:
+        return np.fromiter(map(self.find, words), np.int32, len(words))
+
+    def spelt_like(self, word: str) -> list[str]:
+        similar = [known for known in self.words if known[:1] == word[:1] and abs(len(known) - len(word)) <= 2]
+        return difflib.get_close_matches(word, similar, cutoff=0.7)
+
+
+def pack_words(words: Sequence[str]) -> Array:
+    """Words, which never hold a line end, as one array of bytes."""
+    return np.frombuffer("\n".join(words).encode(), np.uint8)
+
+
+def unpack_words(packed: Array) -> list[str]:
+    return str(packed.data, "utf-8").split("\n") if len(packed) else []

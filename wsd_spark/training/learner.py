@@ -1,0 +1,37 @@
+"""What the distributed trainer needs to know about a method."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from wsd_spark.arrays import Array
+
+
+class Table(NamedTuple):
+    """One matrix of parameters."""
+
+    name: str
+    n_rows: int
+    size: int
+    is_average: bool = False
+    """Its rows are moving averages, not vectors. Their last value says how far a replica has moved them."""
+
+
+class Learner(Protocol):
+    """Matrices are laid out by `arrays.zero_rows`, in the order of `tables`."""
+
+    @property
+    def tables(self) -> list[Table]: ...
+
+    def initialise(self, matrices: Sequence[Array], seed: int) -> None:
+        """Give matrices of zeros their starting values."""
+
+    def train(self, matrices: Sequence[Array], tokens: Array, rates: tuple[float, float], seed: int) -> None:
+        """One pass over `tokens`, with the learning rate going from the first rate to the second."""
+
+    def log_likelihood(self, matrices: Sequence[Array], tokens: Array) -> float:
+        """The objective per context word."""
+
+
+def check_tokens(tokens: Array, n_words: int) -> None:
+    if len(tokens) and not -1 <= tokens.min() <= tokens.max() < n_words:
+        raise ValueError(f"Tokens must be boundaries or ids of the {n_words:,} words.")
