@@ -1,0 +1,66 @@
+"""Recognising a data set by its contents."""
+
+import os
+import re
+
+from wsd_spark import storage
+from wsd_spark.errors import InputError
+from wsd_spark.evaluation import tables, wordlists
+from wsd_spark.evaluation.coarsewsd import read_coarsewsd
+from wsd_spark.evaluation.files import read_text
+from wsd_spark.evaluation.semeval import is_semeval, read_semeval
+from wsd_spark.evaluation.sets import Dataset
+
+_DATA_FILE = re.compile(r"(?!readme|licen[cs]e|[.~]).*\.(csv|tsv|tab|txt|jsonl|ndjson)", re.IGNORECASE)
+
+
+def read_dataset(path: str | os.PathLike[str]) -> Dataset:
+    """The one set at `path`."""
+    first, *others = read_datasets(path)
+    if others:
+        names = ", ".join(dataset.name for dataset in [first, *others])
+        raise InputError(f"{os.fspath(path)} holds several sets ({names}). Give the path of one.")
+    return first
+
+
+def read_datasets(path: str | os.PathLike[str]) -> list[Dataset]:
+    """The set at `path`, or the sets directly inside that folder."""
+    uri = os.fspath(path)
+    entry = storage.stat(uri)
+    if entry is None:
+        raise InputError(f"There is no file or folder {uri}. Check the path.")
+    if not entry.is_folder:
+        return [_read_file(uri)]
+    if sets := _read_folder(uri) or [dataset for child in storage.entries(uri) for dataset in _read_child(child)]:
+        return sets
+    raise InputError(
+        f"{uri} holds no data set. Give a SemEval folder with its gold.key, a CoarseWSD-20 folder, "
+        "or a file of labelled sentences, word pairs or words."
+    )
+
+
+def _read_child(entry: storage.Entry) -> list[Dataset]:
+    if entry.is_folder:
+        return _read_folder(entry.uri)
+    return [_read_file(entry.uri)] if _DATA_FILE.fullmatch(storage.name(entry.uri)) else []
+
+
+def _read_folder(uri: str) -> list[Dataset]:
+    name = storage.name(storage.absolute(uri))
+    return [read_semeval(uri, name)] if is_semeval(uri) else [*read_coarsewsd(uri, name)]
+
+
+def _read_file(uri: str) -> Dataset:
+    name, text = os.path.splitext(storage.name(uri))[0], read_text(uri)
+    lines = wordlists.content_lines(text)
+    if not lines:
+        raise InputError(f"{uri} is empty. Give a file of labelled sentences, word pairs or words.")
+    first = lines[0][1]
+    if first.startswith(("{", "[")):
+        return tables.read_json_lines(uri, name, text)
+    if not tables.has_header(text):
+        if wordlists.is_pair(first):
+            return wordlists.read_pairs(uri, name, lines)
+        if wordlists.is_word(first):
+            return wordlists.read_words(uri, name, lines)
+    return tables.read_delimited(uri, name, text)

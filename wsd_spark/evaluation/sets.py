@@ -1,0 +1,80 @@
+"""The kinds of data set that a model can be scored on."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from wsd_spark.model.results import Occurrence
+
+Weights: TypeAlias = dict[str, float]
+"""How well each sense applies to one instance."""
+
+Answers: TypeAlias = dict[str, Weights]
+"""What a system says about each instance, by its id."""
+
+_LINE_ENDS = str.maketrans(dict.fromkeys("\n\r\x85\u2028\u2029", " "))
+
+
+class Instance(NamedTuple):
+    id: str
+    occurrence: Occurrence
+    gold: Weights
+
+
+class Response(NamedTuple):
+    """All that a system says about a labelled set."""
+
+    answers: Answers
+    missing: list[str]
+    """Words that the system lacks."""
+    withdrawn: dict[str, list[Weights]]
+    """By word, answers to instances that the set no longer has."""
+    notes: tuple[str, ...] = ()
+
+
+class Pair(NamedTuple):
+    first: str
+    second: str
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+
+
+@dataclass(frozen=True)
+class LabelledSet(Dataset):
+    """Occurrences with sense labels, which a system's senses are compared with as clusters."""
+
+    words: dict[str, list[Instance]]
+    """By the word's name in key files, such as `bank.n`."""
+    graded: bool = False
+    """Whether an instance can have several weighted senses."""
+    notes: tuple[str, ...] = ()
+    """What the reader had to guess."""
+
+    @property
+    def instances(self) -> list[Instance]:
+        return [instance for instances in self.words.values() for instance in instances]
+
+
+@dataclass(frozen=True)
+class WordList(Dataset):
+    """Words that should have one sense each."""
+
+    words: list[str]
+
+
+@dataclass(frozen=True)
+class SimilaritySet(Dataset):
+    pairs: list[Pair]
+
+
+def occurrence(word: str, text: str, at: int, pos: str | None = None) -> Occurrence:
+    """An occurrence whose context is all of `text`: a line end would stop the window."""
+    return Occurrence(word, text if text.isprintable() else text.translate(_LINE_ENDS), at, pos)
+
+
+def key_field(text: str) -> str:
+    """`text` as one field of a key file."""
+    return "_".join(text.split())
