@@ -12,13 +12,12 @@ import indexed_bzip2
 import pyarrow as pa
 
 _BLOCK, _END = 0x314159265359, 0x177245385090
-_MARK_BITS, _CHECKSUM_BITS = 48, 32
+_HEADER_BITS, _MARK_BITS, _CHECKSUM_BITS = 32, 48, 32
 _MAX_BLOCK_SYMBOLS = 900_000
 _MAX_BLOCK_BYTES = 4 << 20
 _WINDOW_BYTES = 1 << 19
 _LOOKAHEAD_BYTES = 24
 _STREAM_START = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)")
-_CUT_OFF = "the bz2 data ends before its end-of-stream mark"
 
 
 def _bits(data: bytes, start: int, count: int) -> int:
@@ -52,18 +51,26 @@ def _starts_block(data: bytes, bit: int) -> bool:
     return _bits(data, bit + _MARK_BITS + _CHECKSUM_BITS, 25) <= _MAX_BLOCK_SYMBOLS
 
 
+def _stream_end(bit: int) -> int:
+    """The byte after a stream whose end mark is at `bit`."""
+    return -(-(bit + _MARK_BITS + _CHECKSUM_BITS) // 8)
+
+
+def _damaged(bit: int) -> OSError:
+    return OSError(f"the bz2 data is damaged near byte {bit // 8:,}")
+
+
 def _ends_stream(data: bytes, bit: int) -> bool:
     """After the checksum comes the end of the file or another stream."""
-    after = -(-(bit + _MARK_BITS + _CHECKSUM_BITS) // 8)
+    after = _stream_end(bit)
     return after == len(data) or bool(_STREAM_START.match(data, after))
 
 
 def _decompress(file: pa.NativeFile, start: int, stop: int) -> bytes:
     """The content of the block between two bit offsets."""
-    damaged = OSError(f"the bz2 block at byte {start // 8:,} is damaged")
     n_bits = stop - start
     if n_bits > 8 * _MAX_BLOCK_BYTES:
-        raise damaged
+        raise _damaged(start)
     data = file.read_at(stop // 8 + 1 - start // 8, start // 8)
     checksum = _bits(data, start % 8 + _MARK_BITS, _CHECKSUM_BITS)  # that of a one-block stream is its block's
     stream = (_bits(data, start % 8, n_bits) << _MARK_BITS | _END) << _CHECKSUM_BITS | checksum
@@ -73,24 +80,24 @@ def _decompress(file: pa.NativeFile, start: int, stop: int) -> bytes:
         with indexed_bzip2.IndexedBzip2File(io.BytesIO(wrapped), parallelization=1) as reader:
             return b"".join(iter(lambda: reader.read(1 << 20), b""))
     except (ValueError, RuntimeError, OSError, EOFError):
-        raise damaged from None
+        raise _damaged(start) from None
 
 
-def check_ends(file: pa.NativeFile) -> None:
+def _check_ends(file: pa.NativeFile) -> None:
     """Fail unless the file starts and ends as a bz2 file does."""
     if not _STREAM_START.match(file.read_at(min(10, file.size()), 0)):
         raise OSError("it is not bz2 data")
     if _END not in [kind for _, kind in _marks(file, max(file.size() - 11, 0))]:
-        raise EOFError(_CUT_OFF)
+        raise EOFError("the bz2 data ends before its end-of-stream mark")
 
 
 def blocks(file: pa.NativeFile, start: int = 0) -> Iterator[tuple[int, bytes]]:
     """The byte offset and content of every block that starts at or after byte `start`."""
-    check_ends(file)
-    opened = None
+    _check_ends(file)
+    opened, expected = None, None if start else _HEADER_BITS
     for bit, kind in _marks(file, start):
+        if expected not in (None, bit):  # a stream's first block has lost its mark
+            raise _damaged(bit)
         if opened is not None:
             yield opened // 8, _decompress(file, opened, bit)
-        opened = bit if kind == _BLOCK else None
-    if opened is not None:
-        raise EOFError(_CUT_OFF)
+        opened, expected = (bit, None) if kind == _BLOCK else (None, 8 * _stream_end(bit) + _HEADER_BITS)

@@ -1,24 +1,37 @@
 """Planning the input as parts on the driver, and reading one part in a task."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from wsd_spark.config.input import InputSettings
+from wsd_spark.config.input import Format, InputSettings
 from wsd_spark.storage import Entry
-from wsd_spark.text import files
+from wsd_spark.text import formats, planning
 from wsd_spark.text.listing import list_files
-from wsd_spark.text.readers import plain, wikiextractor
+from wsd_spark.text.readers import dump, parquet, plain, records, wikiextractor
 from wsd_spark.text.readers.batches import evened
 from wsd_spark.text.spans import Span
 from wsd_spark.text.tally import Tally
 
+_READERS: dict[Format, Callable[[Span, InputSettings, Tally], Iterator[pa.RecordBatch]]] = {
+    "text": plain.read,
+    "dump": dump.read,
+    "wikiextractor": wikiextractor.read,
+    "jsonl": records.read,
+    "csv": records.read,
+    "tsv": records.read,
+    "parquet": parquet.read,
+}
+
 
 class Part(NamedTuple):
+    """The work of one task."""
+
     spans: tuple[Span, ...]
     size: int
+    """Estimated bytes of text."""
 
 
 class InputPlan(NamedTuple):
@@ -28,27 +41,29 @@ class InputPlan(NamedTuple):
 
 
 def plan_input(locations: Sequence[str], settings: InputSettings) -> InputPlan:
+    """Divide files, folders and globs into parts, which depend on nothing but the input and the settings."""
     entries, passed_over = list_files(locations)
-    common = len(os.path.commonprefix([entry.uri for entry in entries]).rpartition("/")[0]) + 1
-    sized = ((Span(e.uri, e.uri[common:]), e.size * (4 if files.compression(e.uri) else 1)) for e in entries)
-    return InputPlan(entries, passed_over, list(_grouped(sized, settings.part_bytes)))
-
-
-def _grouped(sized: Iterable[tuple[Span, int]], limit: int) -> Iterator[Part]:
-    spans: list[Span] = []
-    total = 0
-    for span, size in sized:
-        if spans and total + size > limit:
-            yield Part(tuple(spans), total)
-            spans, total = [], 0
-        spans.append(span)
-        total += size
-    yield Part(tuple(spans), total)
+    shared_folder = os.path.commonprefix([entry.uri for entry in entries]).rpartition("/")[0]
+    labels = (entry.uri.removeprefix(f"{shared_folder}/") for entry in entries)
+    spans = (
+        span for entry, label in zip(entries, labels, strict=True) for span in planning.cut(entry, label, settings)
+    )
+    parts = [Part(tuple(group), size) for group, size in planning.pack(spans, settings.part_bytes)]
+    return InputPlan(entries, passed_over, parts)
 
 
 def read_part(part: Part, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:
-    for span in part.spans:
-        reader = wikiextractor if next(files.read_chunks(span.uri), b"").startswith(b"<doc id=") else plain
-        for batch in evened(reader.read(span, settings, tally)):
-            tally.documents += len(batch)
-            yield batch
+    """A part's documents, as batches of the strings `id`, `title` and `text`. `tally` is complete after the last."""
+    for batch in evened(batch for span in part.spans for batch in _read_span(span, settings, tally)):
+        tally.documents += len(batch)
+        yield batch
+
+
+def _read_span(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:
+    kind = span.format or formats.recognise(span.uri, settings)
+    n_skipped, n_rows = tally.skipped.total(), 0
+    for batch in _READERS[kind](span._replace(format=kind), settings, tally):
+        n_rows += len(batch)
+        yield batch
+    if span.stop is None and not n_rows and tally.skipped.total() == n_skipped:
+        tally.skip("empty file")

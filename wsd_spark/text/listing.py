@@ -8,6 +8,7 @@ from wsd_spark import storage
 from wsd_spark.errors import InputError
 from wsd_spark.storage import Entry
 from wsd_spark.text import files
+from wsd_spark.text.download import is_url
 
 _WILDCARD = re.compile(r"[*?[]")
 _BOOKKEEPING = re.compile(
@@ -40,6 +41,8 @@ def _expand(location: str) -> Iterator[tuple[Entry, bool]]:
     """Each file that a location stands for, and whether it is to be read. A real name wins over a pattern."""
     if not location:
         raise InputError("An input path is empty. Give a file, a folder or a glob.")
+    if is_url(location):
+        raise InputError(f"{location} is a URL. Download it, and give the file.")
     uri = storage.absolute(location)
     if entry := storage.stat(uri):
         yield from _contents(entry, named=True)

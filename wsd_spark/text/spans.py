@@ -27,6 +27,10 @@ class Span(NamedTuple):
         """What precedes a line number in an id. Only a file's first span can count lines from the top."""
         return f"{self.label}@{self.start}:" if self.start else f"{self.label}:"
 
+    def first_line(self) -> int:
+        """A later span starts inside a line that belongs to the span before, and that is its line 1."""
+        return 2 if self.start else 1
+
     def where(self, line: int) -> str:
         return f"{self.uri}, line {line}" + (f" after byte {self.start}" if self.start else "")
 

@@ -3,9 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark.arrays import Array
 
 BATCH_BYTES = 1 << 20
+_MAX_JOINED = 4096
 SCHEMA = pa.schema([pa.field(name, pa.string()) for name in ("id", "title", "text")])
 
 
@@ -32,8 +37,17 @@ def _batch(documents: list[Document]) -> pa.RecordBatch:
     return pa.record_batch([pa.array(column, pa.string()) for column in zip(*documents, strict=True)], schema=SCHEMA)
 
 
+def has_text(texts: pa.Array) -> Array:
+    """Which strings hold more than white space."""
+    return (np.asarray(pc.binary_length(texts)) > 0) & ~np.asarray(pc.utf8_is_space(texts))
+
+
+def numbered(prefix: str, numbers: Array) -> pa.Array:
+    return pc.utf8_replace_slice(pa.array(numbers).cast(pa.string()), 0, 0, prefix)
+
+
 def evened(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """The same rows, with small batches joined and large ones sliced."""
+    """The same rows, with small batches joined and large ones sliced. No batch is empty or shares a larger buffer."""
     held: list[pa.RecordBatch] = []
     size = 0
     for batch in batches:
@@ -41,13 +55,9 @@ def evened(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         step = max(-(-len(batch) // n_slices), 1)
         for start in range(0, len(batch), step):
             held.append(batch.slice(start, step))
-            size += held[-1].nbytes
-            if size >= BATCH_BYTES * 3 // 4:
-                yield _joined(held, whole=n_slices == 1 or len(batch) == 1)
+            size += held[-1]["text"].nbytes
+            if size >= BATCH_BYTES * 3 // 4 or len(held) >= _MAX_JOINED:
+                yield pa.concat_batches(held)
                 held, size = [], 0
     if held:
-        yield _joined(held, whole=False)
-
-
-def _joined(batches: list[pa.RecordBatch], whole: bool) -> pa.RecordBatch:
-    return batches[0] if whole and len(batches) == 1 else pa.concat_batches(batches)
+        yield pa.concat_batches(held)

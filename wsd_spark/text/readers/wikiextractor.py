@@ -1,6 +1,5 @@
-"""WikiExtractor's `<doc>` output. It only looks like XML: its text is not escaped."""
+"""WikiExtractor's `<doc>` output. It only looks like XML: whether its text is escaped depends on the version."""
 
-import html
 import re
 from collections.abc import Iterator
 
@@ -11,10 +10,12 @@ from wsd_spark.errors import InputError
 from wsd_spark.text.readers.batches import Document, batched
 from wsd_spark.text.spans import Span, text_blocks
 from wsd_spark.text.tally import Tally
+from wsd_spark.text.wikitext.tags import strip_html, unescape
 
 TERMINATOR = b"\n</doc>"
 OPENING = re.compile(r'\s*<doc id="([^"\n]*)"([^\n]*)>[ \t]*(?:\n|\Z)')
 _NEXT_OPENING = re.compile(r'\n(?=<doc id=")')
+_MAX_ATTRIBUTES = 4096
 _TITLE = re.compile(r' title="(.*?)"(?: \w+="[^"]*")*\s*$')
 
 
@@ -45,8 +46,19 @@ def _documents(span: Span, settings: InputSettings, tally: Tally) -> Iterator[Do
 def _document(record: str) -> Document | None:
     if not (opening := OPENING.match(record)):
         return None
-    title = html.unescape(found[1]) if (found := _TITLE.search(opening[2])) else ""
-    paragraphs = list(filter(str.strip, record[opening.end() :].split("\n")))
-    if paragraphs and html.unescape(paragraphs[0]).strip() == title.strip():
+    title = found[1] if (found := _TITLE.search(opening[2][:_MAX_ATTRIBUTES])) else ""
+    return cleaned(Document(opening[1], title, record[opening.end() :]))
+
+
+def is_its_url(url: str) -> bool:
+    """Whether a JSON record with this URL comes from WikiExtractor."""
+    return "?curid=" in url
+
+
+def cleaned(document: Document) -> Document:
+    """A document without its title line, blank lines, entities and left-over formatting tags."""
+    title = unescape(document.title)
+    paragraphs = list(filter(str.strip, strip_html(unescape(document.text)).split("\n")))
+    if paragraphs and paragraphs[0].strip() == title.strip():
         del paragraphs[0]
-    return Document(opening[1], title, "\n".join(paragraphs))
+    return Document(document.id, title, "\n".join(paragraphs))

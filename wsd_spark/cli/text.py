@@ -1,0 +1,23 @@
+"""`wsd-spark text`: the documents as a build reads them."""
+
+from wsd_spark.cli.options import ConfigFile, Inputs, Overrides
+from wsd_spark.cli.output import note, say_json
+
+
+def text(inputs: Inputs, config: ConfigFile = None, overrides: Overrides = None) -> None:
+    """Print the cleaned documents as JSON lines: id, title, text."""
+    from wsd_spark.config.loading import load_settings
+    from wsd_spark.text.inputs import plan_input, read_part
+    from wsd_spark.text.tally import Tally
+
+    settings = load_settings(config, overrides or []).input
+    plan, tally = plan_input(inputs, settings), Tally()
+    for uri in plan.passed_over:
+        note(f"Passed over: {uri}")
+    for part in plan.parts:
+        for batch in read_part(part, settings, tally):
+            for document in batch.to_pylist():
+                say_json(document)
+    for line in f"Files read: {len(plan.files):,}", *tally.lines():
+        note(line)
+    tally.check(settings)

@@ -1,0 +1,1 @@
+"""Wikitext to prose, as a few passes that each take time linear in the page."""

@@ -1,0 +1,43 @@
+"""The passes that turn a page into prose, in the order in which MediaWiki gives markup precedence."""
+
+import re
+from collections.abc import Iterable
+
+from wsd_spark.text.wikitext import tags, templates
+from wsd_spark.text.wikitext.links import Links
+from wsd_spark.text.wikitext.nesting import GAP, resolve
+from wsd_spark.text.wikitext.paragraphs import paragraphs
+from wsd_spark.text.wikitext.sections import Sections
+
+# Neither kind of table has a form that holds no other, so the first group of each never matches.
+_TABLES = re.compile(rf"\n(?:((?!))|[ \t:{GAP}]*+(\{{\|)[^\n]*+|[ \t{GAP}]*+(\|\}}))")
+_HTML_TABLES = re.compile(r"<(?:((?!))|(table)\b[^<>]*+>|(/table)\s*+>)", re.IGNORECASE)
+_SWITCH = re.compile(r"__[^\W\d_a-z]{3,30}+(?:_[^\W\d_a-z]{1,30}+){0,4}__")
+_URL = re.compile(r"https?://[^\s<>\"()]*[^\s<>\"().,;:]")
+_VARIANTS = re.compile(r"-\{(?:([A-Za-z]{1,3})\|)?\s*+(?:[a-z-]++:([^{};]*+))?([^{}]*+)\}-")
+
+
+class Prose:
+    """Turns pages of one wiki into paragraphs, one a line. It raises `TooDeepError` past the limit on nesting."""
+
+    def __init__(self, hidden_namespaces: Iterable[str] = (), unwanted_sections: Iterable[str] = ()) -> None:
+        self._links, self._sections = Links(hidden_namespaces), Sections(unwanted_sections)
+
+    def __call__(self, wikitext: str) -> str:
+        text = tags.drop_opaque(wikitext)
+        text = templates.render(_VARIANTS.sub(_first_variant, text) if "-{" in text else text)
+        text = resolve(f"\n{text}\n", _TABLES, _paragraph_break, unmatched="\n")
+        text = resolve(text, _HTML_TABLES, _paragraph_break)
+        text = self._links.render(self._sections.bodies(text))
+        text = _URL.sub(GAP, _SWITCH.sub("", tags.strip_html(text)))
+        return paragraphs(text)
+
+
+def _paragraph_break(_table: str) -> str:
+    return "\n\n"
+
+
+def _first_variant(match: re.Match[str]) -> str:
+    """Chinese and Serbian pages give a term in several scripts: -{zh-hans:a;zh-hant:b}-."""
+    flag, first, rest = match.groups()
+    return "" if flag in ("H", "T") else first or rest
