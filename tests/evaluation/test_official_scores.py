@@ -70,3 +70,8 @@ def test_every_instance_is_read_and_points_at_its_word(data, name, n_words, n_in
     for _, (word, text, at, _), _ in dataset.instances:
         assert text[at].lower() == word[0]
         assert at == 0 or not text[at - 1].isalpha()
+
+
+def test_coarsewsd_offsets_survive_double_spaces(data):
+    occurrences = [instance.occurrence for instance in read_once(data / "wsi" / "coarsewsd20").instances]
+    assert all(text.startswith(word, at) for word, text, at, _ in occurrences)

@@ -29,9 +29,13 @@ def _read_word(folder: str, split: str) -> list[Instance]:
     instances = []
     for (number, line), (_, label) in zip(lines, labels, strict=True):
         index, _, sentence = line.partition("\t")
-        tokens = sentence.split(" ")
-        if not index.isdecimal() or int(index) >= len(tokens):
+        at = _token_start(sentence, int(index)) if index.isdecimal() else None
+        if at is None:
             raise fault(data, number, "no such token. Write the target's index from 0, a tab and the sentence.")
-        at = sum(map(len, tokens[: int(index)])) + int(index)
         instances.append(Instance(f"{key_field(word)}.{number}", occurrence(word, sentence, at, "n"), {label: 1.0}))
     return instances
+
+
+def _token_start(sentence: str, index: int) -> int | None:
+    pieces = sentence.split(maxsplit=min(index, len(sentence)))
+    return len(sentence) - len(pieces[index]) if index < len(pieces) else None

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from wsd_spark.model.model import Model
 
 _MOST_GRADED_SENSES = 3
+_RANDOM_DRAWS = 50
 
 
 def evaluate(model: Model, dataset: Dataset) -> Result:
@@ -81,7 +82,9 @@ def _evaluate_similarity(model: Model, dataset: SimilaritySet) -> Result:
     def scores(guess: Array) -> Scores:
         return {"spearman": spearman(gold, guess), "spearman_known": spearman(gold[known], guess[known])}
 
-    baselines = {ONE_CLUSTER: scores(np.ones(len(gold))), RANDOM: scores(np.random.default_rng(1).random(len(gold)))}
+    draws = [scores(guess) for guess in np.random.default_rng(1).random((_RANDOM_DRAWS, len(gold)))]
+    chance = {metric: float(np.mean([draw[metric] for draw in draws])) for metric in draws[0]}
+    baselines = {ONE_CLUSTER: scores(np.ones(len(gold))), RANDOM: chance}
     counts = {"pairs": len(gold), "missing_pairs": len(gold) - len(cosines)}
     return Result(dataset.name, "spearman", scores(predicted), baselines, counts, missing=sorted(words - set(vectors)))
 

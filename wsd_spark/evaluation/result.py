@@ -9,6 +9,7 @@ Scores: TypeAlias = dict[str, float]
 
 ONE_CLUSTER = "one cluster"
 RANDOM = "random"
+SHUFFLED = "shuffled"
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from wsd_spark.arrays import Array
 from wsd_spark.evaluation import fuzzy, metrics
 from wsd_spark.evaluation.mapping import Predictions, predict_labels
-from wsd_spark.evaluation.result import ONE_CLUSTER, RANDOM, Result, Scores
+from wsd_spark.evaluation.result import ONE_CLUSTER, RANDOM, SHUFFLED, Result, Scores
 from wsd_spark.evaluation.sets import LabelledSet, Response, Weights
 
 # SemEval-2010 weights its totals by instances. ARI in the literature, and SemEval-2013, weight all words equally.
@@ -22,7 +22,8 @@ def score_response(dataset: LabelledSet, response: Response) -> Result:
         gold[word] = _matrix([instance.gold for instance in instances])
         predicted[word] = _matrix([answers.get(instance.id, {}) for instance in instances] + withdrawn.get(word, []))
     scores, per_word = _score_words(gold, predicted, dataset.graded)
-    baselines = {name: _score_words(gold, guess, dataset.graded)[0] for name, guess in _baselines(gold).items()}
+    guesses = _baselines(gold, predicted)
+    baselines = {name: _score_words(gold, guess, dataset.graded)[0] for name, guess in guesses.items()}
     counts = {"words": len(gold), "instances": sum(map(len, gold.values()))}
     headline = "fuzzy_mean" if dataset.graded else "ari"
     return Result(dataset.name, headline, scores, baselines, counts, per_word, missing, dataset.notes + notes, answers)
@@ -38,13 +39,17 @@ def _matrix(rows: Sequence[Weights]) -> Array:
     return matrix
 
 
-def _baselines(gold: dict[str, Array]) -> dict[str, dict[str, Array]]:
-    """One cluster for each word, and a uniform draw from as many clusters as the word has labels."""
-    random = np.random.default_rng(1)
+def _baselines(gold: dict[str, Array], predicted: dict[str, Array]) -> dict[str, dict[str, Array]]:
+    """One cluster, a uniform draw from as many clusters as a word has labels, and the system's answers shuffled.
+
+    V-measure and fuzzy NMI reward many senses and varied weights even by chance. Shuffling shows by how much.
+    """
+    random, shuffler = np.random.default_rng(1).spawn(2)
     shapes = {word: labels.shape for word, labels in gold.items()}
     return {
         ONE_CLUSTER: {word: np.ones((n, 1)) for word, (n, _) in shapes.items()},
         RANDOM: {word: np.eye(k)[random.integers(k, size=n)] for word, (n, k) in shapes.items()},
+        SHUFFLED: {word: shuffler.permutation(answers) for word, answers in predicted.items()},
     }
 
 

@@ -68,8 +68,9 @@ def _find_header(text: str) -> tuple[int, int, str]:
 def _rows(text: str, skip: int, delimiter: str, quoted: bool) -> Iterator[tuple[int, list[str] | csv.Error]]:
     """Each row with the line where it starts. A row that cannot be parsed is the last."""
     lines = islice(io.StringIO(text, newline=""), skip, None)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
+    reader = csv.reader(
+        lines, delimiter=delimiter, quotechar='"' if quoted else None, strict=True, skipinitialspace=True
+    )
     number = skip + 1
     try:
         for row in reader:
