@@ -1,5 +1,8 @@
 """`wsd-spark text`: the documents as a build reads them."""
 
+import io
+import sys
+
 from wsd_spark.cli.options import ConfigFile, Inputs, Overrides
 from wsd_spark.cli.output import note, say_json
 
@@ -12,6 +15,8 @@ def text(inputs: Inputs, config: ConfigFile = None, overrides: Overrides = None)
 
     settings = load_settings(config, overrides or []).input
     plan, tally = plan_input(inputs, settings), Tally()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON Lines is UTF-8 in every locale
     for uri in plan.passed_over:
         note(f"Passed over: {uri}")
     for part in plan.parts:

@@ -4,6 +4,7 @@ A bz2 stream is a run of independent blocks, each starting with a 48-bit mark at
 wrapped as a stream of its own and handed to the decompressor, which verifies its checksum.
 """
 
+import bz2
 import io
 import re
 from collections.abc import Iterator
@@ -17,7 +18,24 @@ _MAX_BLOCK_SYMBOLS = 900_000
 _MAX_BLOCK_BYTES = 4 << 20
 _WINDOW_BYTES = 1 << 19
 _LOOKAHEAD_BYTES = 24
+_SEAL = b"\0end of block\0"
+_SEALING_STREAM = bz2.compress(_SEAL)
 _STREAM_START = re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)")
+
+
+class _Source:
+    """A file read in a few large requests, which is what an object store needs."""
+
+    def __init__(self, file: pa.NativeFile) -> None:
+        self._file, self._offset, self._held = file, 0, b""
+        self.size: int = file.size()
+
+    def read(self, offset: int, count: int) -> bytes:
+        stop = min(offset + count, self.size)
+        if offset < self._offset or stop > self._offset + len(self._held):
+            self._offset = max(offset - _WINDOW_BYTES, 0)  # the block in hand may start in the window before
+            self._held = self._file.read_at(min(stop + 4 * _WINDOW_BYTES, self.size) - self._offset, self._offset)
+        return self._held[offset - self._offset : stop - self._offset]
 
 
 def _bits(data: bytes, start: int, count: int) -> int:
@@ -36,10 +54,10 @@ def _find(data: bytes, mark: int) -> Iterator[int]:
                 yield bit
 
 
-def _marks(file: pa.NativeFile, start: int) -> Iterator[tuple[int, int]]:
+def _marks(file: _Source, start: int) -> Iterator[tuple[int, int]]:
     """The bit offset and kind of every mark from byte `start` on."""
-    for offset in range(start, file.size(), _WINDOW_BYTES):
-        data = file.read_at(min(_WINDOW_BYTES + _LOOKAHEAD_BYTES, file.size() - offset), offset)
+    for offset in range(start, file.size, _WINDOW_BYTES):
+        data = file.read(offset, _WINDOW_BYTES + _LOOKAHEAD_BYTES)
         # Compressed data can spell a mark by chance, but will hardly go on as a real one does.
         found = [(bit, _BLOCK) for bit in _find(data, _BLOCK) if _starts_block(data, bit)]
         found += [(bit, _END) for bit in _find(data, _END) if _ends_stream(data, bit)]
@@ -66,33 +84,37 @@ def _ends_stream(data: bytes, bit: int) -> bool:
     return after == len(data) or bool(_STREAM_START.match(data, after))
 
 
-def _decompress(file: pa.NativeFile, start: int, stop: int) -> bytes:
+def _decompress(file: _Source, start: int, stop: int) -> bytes:
     """The content of the block between two bit offsets."""
     n_bits = stop - start
     if n_bits > 8 * _MAX_BLOCK_BYTES:
         raise _damaged(start)
-    data = file.read_at(stop // 8 + 1 - start // 8, start // 8)
+    data = file.read(start // 8, stop // 8 + 1 - start // 8)
     checksum = _bits(data, start % 8 + _MARK_BITS, _CHECKSUM_BITS)  # that of a one-block stream is its block's
     stream = (_bits(data, start % 8, n_bits) << _MARK_BITS | _END) << _CHECKSUM_BITS | checksum
     n_bits += _MARK_BITS + _CHECKSUM_BITS
-    wrapped = b"BZh9" + (stream << -n_bits % 8).to_bytes(-(-n_bits // 8))
+    wrapped = b"BZh9" + (stream << -n_bits % 8).to_bytes(-(-n_bits // 8)) + _SEALING_STREAM
     try:
         with indexed_bzip2.IndexedBzip2File(io.BytesIO(wrapped), parallelization=1) as reader:
-            return b"".join(iter(lambda: reader.read(1 << 20), b""))
+            content = b"".join(iter(lambda: reader.read(1 << 20), b""))
     except (ValueError, RuntimeError, OSError, EOFError):
         raise _damaged(start) from None
+    if not content.endswith(_SEAL):  # the decompressor stops with no error at garbage that follows a stream
+        raise _damaged(start)
+    return content.removesuffix(_SEAL)
 
 
-def _check_ends(file: pa.NativeFile) -> None:
+def _check_ends(file: _Source) -> None:
     """Fail unless the file starts and ends as a bz2 file does."""
-    if not _STREAM_START.match(file.read_at(min(10, file.size()), 0)):
+    if not _STREAM_START.match(file.read(0, 10)):
         raise OSError("it is not bz2 data")
-    if _END not in [kind for _, kind in _marks(file, max(file.size() - 11, 0))]:
+    if _END not in [kind for _, kind in _marks(file, max(file.size - 11, 0))]:
         raise EOFError("the bz2 data ends before its end-of-stream mark")
 
 
-def blocks(file: pa.NativeFile, start: int = 0) -> Iterator[tuple[int, bytes]]:
+def blocks(stored: pa.NativeFile, start: int = 0) -> Iterator[tuple[int, bytes]]:
     """The byte offset and content of every block that starts at or after byte `start`."""
+    file = _Source(stored)
     _check_ends(file)
     opened, expected = None, None if start else _HEADER_BITS
     for bit, kind in _marks(file, start):

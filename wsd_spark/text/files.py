@@ -44,6 +44,8 @@ def reading(uri: str) -> Iterator[None]:
     except PermissionError:
         raise InputError(f"{uri} may not be read. Check its permissions.") from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error, pa.ArrowException) as error:
+        if "lseek" in str(error):
+            raise InputError(f"{uri} is a pipe or a device. Save its text to a file, and give that.") from None
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         remedy = "If it is cut off or damaged, fetch it again; check too that its extension is right."
         raise InputError(f"{uri} cannot be read: {cause}.\n{remedy}") from None
@@ -108,10 +110,13 @@ def utf8_lines(chunks: Iterable[bytes], uri: str, encoding: str) -> Iterator[byt
     """Chunks in any encoding as valid UTF-8, with line feeds for line ends and no byte-order mark."""
     decoder = codecs.getincrementaldecoder(encoding)()
     newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    at_line_start = True
     with reading(uri):
         for chunk in chunks:
             text = newlines.decode(chunk)
             if "\0" in text:
                 raise InputError(f"{uri} is binary, or is not {encoding} text: it holds zero bytes.\n{ENCODING_REMEDY}")
-            yield text.replace("\ufeff", "").encode()  # files that were joined have marks in the middle
+            # Files that were joined have a mark at the start of a later line.
+            yield text.removeprefix("\ufeff" * at_line_start).replace("\n\ufeff", "\n").encode()
+            at_line_start = text.endswith("\n") if text else at_line_start
         yield newlines.decode(b"", final=True).encode()

@@ -1,7 +1,7 @@
 """Planning the input as parts on the driver, and reading one part in a task."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -43,13 +43,19 @@ class InputPlan(NamedTuple):
 def plan_input(locations: Sequence[str], settings: InputSettings) -> InputPlan:
     """Divide files, folders and globs into parts, which depend on nothing but the input and the settings."""
     entries, passed_over = list_files(locations)
-    shared_folder = os.path.commonprefix([entry.uri for entry in entries]).rpartition("/")[0]
-    labels = (entry.uri.removeprefix(f"{shared_folder}/") for entry in entries)
+    labels = _labels([entry.uri for entry in entries])
     spans = (
         span for entry, label in zip(entries, labels, strict=True) for span in planning.cut(entry, label, settings)
     )
     parts = [Part(tuple(group), size) for group, size in planning.pack(spans, settings.part_bytes)]
     return InputPlan(entries, passed_over, parts)
+
+
+def _labels(uris: list[str]) -> list[str]:
+    """Each location without the folders that all share."""
+    folders = zip(*(uri.split("/")[:-1] for uri in uris), strict=False)
+    n_shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
+    return [uri.split("/", n_shared)[-1] for uri in uris]
 
 
 def read_part(part: Part, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:

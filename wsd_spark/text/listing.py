@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from wsd_spark import storage
 from wsd_spark.errors import InputError
@@ -56,12 +57,28 @@ def _expand(location: str) -> Iterator[tuple[Entry, bool]]:
 
 
 def _contents(entry: Entry, named: bool) -> Iterator[tuple[Entry, bool]]:
-    wanted = named or not _BOOKKEEPING.fullmatch(storage.name(entry.uri))
+    wanted = named or _is_ordinary(entry)
     if not entry.is_folder or not wanted:
         yield entry, wanted
         return
-    for child in storage.entries(entry.uri):
+    for child in _children(entry.uri):
         yield from _contents(child, named=False)
+
+
+def _children(folder: str) -> list[Entry]:
+    try:
+        return storage.entries(folder)
+    except UnicodeError:
+        raise InputError(f"{folder} holds a file whose name is not UTF-8. Rename it.") from None
+
+
+def _is_ordinary(entry: Entry) -> bool:
+    """Neither bookkeeping, nor a link to a folder above it, which would be read again and again."""
+    if _BOOKKEEPING.fullmatch(storage.name(entry.uri)):
+        return False
+    if not entry.is_folder or not storage.is_local(entry.uri):
+        return True
+    return not Path(entry.uri).parent.resolve().is_relative_to(Path(entry.uri).resolve())
 
 
 def _glob(pattern: str) -> list[Entry]:
@@ -75,10 +92,10 @@ def _matches(folder: str, steps: list[str]) -> Iterator[Entry]:
     step, *rest = steps
     if step == "**" and rest:
         yield from _matches(folder, rest)
-    for entry in storage.entries(folder):
+    for entry in _children(folder):
         name = storage.name(entry.uri)
         if step == "**" and rest:
-            if entry.is_folder and not _BOOKKEEPING.fullmatch(name):
+            if entry.is_folder and _is_ordinary(entry):
                 yield from _matches(entry.uri, steps)
         elif name == step or fnmatchcase(name, step):
             if not rest:

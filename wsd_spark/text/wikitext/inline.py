@@ -28,7 +28,7 @@ _RANGES = {"-": "–", "–": "–", "x": " × ", "×": " × ", "+/-": " ± ", "
 _RANGES |= {word: f" {word} " for word in ("to", "and", "or", "by")}
 _UNITS = {"C": "°C", "F": "°F", "km2": "km²", "m2": "m²", "m3": "m³", "km3": "km³", "sqmi": "sq mi", "sqft": "sq ft"}
 _NUMBER = re.compile(r"[-−+]?[0-9][0-9.,/+]*+")
-_ORDINAL = re.compile(r"(?:[0-9]++|[ivxlc]++)(?:e|er|re)(?: siècle)?")
+_ORDINAL = re.compile(r"(?:[0-9]++(?:e|er|re)|ier|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})e)(?: siècle)?")
 
 
 def _argument(*keys: int | str) -> Renderer:
@@ -53,11 +53,12 @@ def _last(arguments: Arguments) -> str:
 
 def _convert(arguments: Arguments) -> str:
     """The measure as written, without its conversion: 93 m, 5 to 7 km, 6 ft 2 in."""
-    values, text, at = arguments.values, arguments.get(1), 1
+    values, at = arguments.values, 1
     while at + 1 < len(values) and values[at] in _RANGES:
-        text, at = text + _RANGES[values[at]] + values[at + 1], at + 2
+        at += 2
+    amount = "".join(_RANGES.get(value, value) for value in values[:at])
     compound = at + 2 < len(values) and _NUMBER.fullmatch(values[at + 1])
-    return " ".join([text, *(_UNITS.get(value, value) for value in values[at : at + (3 if compound else 1)])])
+    return " ".join([amount, *(_UNITS.get(value, value) for value in values[at : at + (3 if compound else 1)])])
 
 
 def _value(arguments: Arguments) -> str:
@@ -102,18 +103,18 @@ _BY_NAMES: dict[str, Renderer] = {
     "nowrap, nobr, nobreak, small, smaller, big, larger, large, midsize, nobold, noitalic, em, strong, b, i, u": _FIRST,
     "sc, smallcaps, small caps, smallcaps all, sup, sub, var, mvar, code, kbd, samp, mono, tt, underline": _FIRST,
     "abbr, tooltip, vanchor, visible anchor, unicode, polytonic, nastaliq, music, keypress, key press, vr": _FIRST,
-    "formatnum:, lc:, uc:, lcfirst:, ucfirst:, nts, number, sic, not a typo, typo, proper name, sclass": _FIRST,
+    "formatnum:, lc:, uc:, lcfirst:, ucfirst:, nts, number, sic, not a typo, typo, proper name": _FIRST,
     "petites capitales, pc, exp, ind, abréviation, abréviation discrète, incise, versalita, japonais": _FIRST,
     "citation needed span, cn span, clarify span, référence nécessaire, refnec, référence souhaitée": _FIRST,
     "flag, flagu, flagcountry, taxlink, vern, gloss, n-g, non-gloss definition, grec ancien, rom, romain": _FIRST,
-    "resize, color, colour, font color, script, transl, transliteration, rtl-lang, ill2": _last,
+    "resize, color, colour, font color, script, transl, transliteration, rtl-lang, nq": _last,
     "angbr, angle bracket": _wrapped("⟨", _FIRST, "⟩"),
     "linktext, chem, chem2, fchim": _joined(""),
     # Languages and links
     "lang, langue, langx, llang, wikt-lang": _argument("text", "texte", 2),
     "zh, lang-zh": _argument("c", "s", "t", "p", 1),
     "nihongo, nihongo2, nihongo3": _japanese,
-    "ill, interlanguage link, interlanguage link multi, illm": _argument("lt", 1),
+    "ill, interlanguage link, interlanguage link multi, illm, ill2": _argument("lt", 1),
     "lien": _argument("texte", "fr", 1, "trad"),
     "link-en, le": _argument(3, 1),
     "w": _argument(2, 1),
@@ -125,11 +126,13 @@ _BY_NAMES: dict[str, Renderer] = {
     "convert, cvt": _convert,
     "val": _value,
     "frac, sfrac, fraction": _fraction,
-    "unité, nombre, nb, nobr unité, dunité, sortname, bibleref, bibleverse, monarque, souverain": _joined(" ", 2),
+    "unité, nombre, nb, dunité, tmp, sortname, bibleref, bibleverse, monarque, souverain": _joined(" ", 2),
     "date, date-, date de naissance, date de décès, date sport, fecha, datum": _joined(" ", 3),
     "birth date, death date, birth date and age, death date and age, start date, end date, dts": _date,
     "as of": _as_of,
     "circa, c.": lambda arguments: f"c. {arguments.get(1)}",
+    "heure": _joined(" h ", 2),
+    "euro": _wrapped("", _FIRST, " €"),
     "us$, usd": _wrapped("US$", _FIRST),
     "e": lambda arguments: _wrapped("×10<sup>", _FIRST, "</sup>")(arguments) or "e",
     "s, s-, siècle, -s, -s-": _wrapped("", _FIRST, "e siècle"),
@@ -138,7 +141,7 @@ _BY_NAMES: dict[str, Renderer] = {
     # Quotations and lists
     "citation, cita, citat": _wrapped("« ", _argument(1), " »"),  # the English one has only named arguments
     "quote, blockquote, quotation, cquote, bquote, poem quote, poemquote, citation bloc, zitat": _wrapped(
-        "\n", _QUOTED, "\n"
+        "\n\n", _QUOTED, "\n\n"
     ),
     "columns-list, div col, colonnes, plainlist, flatlist": lambda arguments: (
         f"\n{text}\n" if (text := _last(arguments)).startswith(("*", "#")) else ""
@@ -147,7 +150,7 @@ _BY_NAMES: dict[str, Renderer] = {
     "hlist": _joined(", "),
 }
 _CONSTANTS = {
-    "nbsp, space, spaces, thinsp, sp1, espace": " ",
+    "nbsp, space, spaces, thinsp, espace": " ",
     "ndash, en dash, endash, --": "–",
     "mdash, em dash, emdash, mdashb": "—",
     "snd, spnd, sndash, spaced ndash, spaced en dash, dash": " – ",
@@ -176,5 +179,5 @@ def renderer(name: str) -> Renderer | None:
     if name.startswith("lang-"):
         return _FIRST
     if _ORDINAL.fullmatch(name):  # the French {{1er}} and {{XIXe siècle}}
-        return _constant(re.sub("^[ivxlc]+", lambda numeral: numeral[0].upper(), name))
+        return _constant(re.sub("^[ivx]+", lambda numeral: numeral[0].upper(), name))
     return None

@@ -13,7 +13,7 @@ _FILLER = rf"[ {GAP}{_SEPARATORS}/–-]"
 _BRACKETED = re.compile(r"([(（])([^()（）\n]*+)([)）])")
 _LEADING = re.compile(rf"{_FILLER}*{GAP}[ {_SEPARATORS}]*+")
 _EMPTY_QUOTES = re.compile(rf'"{GAP}"(?!\w)|\[{GAP}\]')
-_GAPS = re.compile(rf"{GAP}[ {GAP}]*+")
+_GAPS = re.compile(rf"{GAP}([ {GAP}]*+)([,.;](?!\S))?")
 _SPACES = re.compile(r"  +")
 _INVISIBLE = "\xad\u200b\u200e\u200f\ufeff"
 _BLANKS = "\t\r\xa0\u2009\u202f\u2002\u2003"
@@ -64,7 +64,7 @@ def _unquoted(line: str) -> str:
 def _mend_gaps(text: str) -> str:
     """Remove the brackets and separators that held only what was dropped."""
     text = _BRACKETED.sub(_mend_bracket, _EMPTY_QUOTES.sub(GAP, text))
-    text = _GAPS.sub(lambda gaps: GAP + " " * (" " in gaps[0]), text)
+    text = _GAPS.sub(lambda gaps: GAP + (gaps[2] or " " * (" " in gaps[1])), text)
     for mark in ",.;":
         text = text.replace(f", {GAP}{mark}", mark).replace(f" {GAP}{mark}", mark)
     return text.replace(GAP, "")

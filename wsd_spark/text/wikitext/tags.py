@@ -18,7 +18,7 @@ _OPAQUE = re.compile(rf"<(?:!--|({'|'.join(_LITERAL + _DROPPED.split())})(?=[\s/
 _CLOSERS = {name: re.compile(rf"</{name}\s*+>", re.IGNORECASE) for name in _LITERAL + _DROPPED.split()}
 # Attributes must hold "=", so that "a<b and c>d" stays text.
 _TAG = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*+)(?:\s[^<>=]*+=[^<>]*+|[\s/\\]*+)>")
-_REPLACEMENTS = dict.fromkeys(_INLINE.split(), "") | dict.fromkeys(_BLOCKS.split(), "\n") | {"br": " "}
+_REPLACEMENTS = dict.fromkeys(_INLINE.split(), "") | dict.fromkeys(_BLOCKS.split(), "\n\n") | {"br": " "}
 _EXPONENT = re.compile(r"<sup>([-−+]?[0-9]++)</sup>")
 _SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _MARKUP = re.compile(r"[][{}<>|='*#:;!_]")
