@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.arrays import Array
+from wsd_spark.arrays import Array, offsets_of
 
 BATCH_BYTES = 1 << 20
 _MAX_JOINED = 4096
@@ -34,7 +34,14 @@ def batched(documents: Iterable[Document]) -> Iterator[pa.RecordBatch]:
 
 
 def _batch(documents: list[Document]) -> pa.RecordBatch:
-    return pa.record_batch([pa.array(column, pa.string()) for column in zip(*documents, strict=True)], schema=SCHEMA)
+    return pa.record_batch([_strings(column) for column in zip(*documents, strict=True)], schema=SCHEMA)
+
+
+def _strings(values: Iterable[str]) -> pa.Array:
+    """As `pa.array`, which would first import pandas."""
+    encoded = [value.encode() for value in values]
+    offsets = offsets_of(list(map(len, encoded))).astype(np.int32)
+    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
 def has_text(texts: pa.Array) -> Array:

@@ -11,8 +11,6 @@ from wsd_spark.text.readers.batches import SCHEMA, has_text, numbered
 from wsd_spark.text.spans import Span, text_blocks
 from wsd_spark.text.tally import Tally
 
-_NOTHING = pa.scalar("", pa.string())
-
 
 def read(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:
     first = span.first_line()
@@ -23,7 +21,7 @@ def read(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.Recor
         ids = numbered(span.prefix(), kept + first)
         texts = lines if len(kept) == len(lines) else lines.take(kept)
         first += len(lines)
-        yield pa.record_batch([ids, pa.repeat(_NOTHING, len(kept)), texts], schema=SCHEMA)
+        yield pa.record_batch([ids, pa.repeat("", len(kept)), texts], schema=SCHEMA)
 
 
 def _lines(block: bytes) -> pa.Array:

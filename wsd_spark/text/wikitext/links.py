@@ -8,7 +8,9 @@ from wsd_spark.text.wikitext.nesting import GAP, resolve
 _ENGLISH = ("file", "image", "category")
 _PLAIN = re.compile(r"\[\[(?:[^][|:\n]*+\|([^][]++)|([^][|:\n]++))\]\]")
 _EXTERNAL = re.compile(r"\[(?:(?:https?|ftps?|irc):)?//[^][\s]*+[ \t]*+((?:[^][\n]|\[[^][\n]*+\])*+)\]", re.IGNORECASE)
-_BRACKETS = re.compile(r"\[\[(?!\[)((?:[^][]++|\[[^][]*+\])*+)\]\]|(\[\[)(?!\[)|(\]\])")
+# A single bracket that touches a double one is text.
+_OPENING_SINGLE = re.compile(r"\[\[\[")
+_CLOSING_SINGLE = re.compile(r"\[(?<!\[\[)([^][]*+)\](?=\]\])")
 _MEDIA = re.compile(
     r"\.(?:jpe?g|png|gif|svg|tiff?|webp|xcf|bmp|pdf|djvu|og[gva]|webm|mp[34g]|mpeg|wav|flac|midi?|opus|stl)\Z",
     re.IGNORECASE,
@@ -30,7 +32,8 @@ class Links:
     def render(self, text: str) -> str:
         text = "".join(filter(None, _PLAIN.split(text)))  # nearly all links, with no call into Python for each
         text = _EXTERNAL.sub(lambda match: match[1] or GAP, text)
-        return resolve(text, _BRACKETS, self._text_of)
+        text = _CLOSING_SINGLE.sub(r"[\1&#93;", _OPENING_SINGLE.sub("&#91;[[", text))
+        return resolve(text, "[[", "]]", self._text_of)
 
     def _text_of(self, link: str) -> str:
         target, _, label = link.partition("|")

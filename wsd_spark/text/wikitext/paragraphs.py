@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from wsd_spark.text.wikitext import tags
 from wsd_spark.text.wikitext.nesting import GAP
 
-_QUOTES = re.compile(r"(''+)")
+_QUOTES = re.compile(r"'('++)")
 _LETTER = re.compile(r"[^\W\d_]")
 _SEPARATORS = ",;:，；：、"
 _FILLER = rf"[ {GAP}{_SEPARATORS}/–-]"
-_BRACKETED = re.compile(r"([(（])([^()（）\n]*+)([)）])")
+_BRACKETS_WITH_GAPS = {a: re.compile(rf"\{a}([^{a}{b}\n{GAP}]*+{GAP}[^{a}{b}\n]*+)\{b}") for a, b in ("()", "（）")}
 _LEADING = re.compile(rf"{_FILLER}*{GAP}[ {_SEPARATORS}]*+")
-_EMPTY_QUOTES = re.compile(rf'"{GAP}"(?!\w)|\[{GAP}\]')
-_GAPS = re.compile(rf"{GAP}([ {GAP}]*+)([,.;](?!\S))?")
+_GAPS = re.compile(rf"{GAP}([ {GAP}]*+)")
+_PUNCTUATION = re.compile(r"[,.;](?!\w)")
 _SPACES = re.compile(r"  +")
 _INVISIBLE = "\xad\u200b\u200e\u200f\ufeff"
 _BLANKS = "\t\r\xa0\u2009\u202f\u2002\u2003"
@@ -47,10 +47,10 @@ def _blocks(text: str) -> Iterator[str]:
 
 def _unquoted(line: str) -> str:
     """Remove the apostrophes that mean bold and italic, and keep those that are text."""
-    if "'''" not in line:
-        return line.replace("''", "")
     pieces = _QUOTES.split(line)
-    sizes = [len(run) for run in pieces[1::2]]
+    if "''" not in "|".join(pieces[1::2]):  # no run is longer than two
+        return "".join(pieces[::2])
+    sizes = [len(run) + 1 for run in pieces[1::2]]
     pieces[1::2] = ["'" if size == 4 else "'" * (size - 5) for size in sizes]
     n_italic, n_bold = sum(size == 2 or size > 4 for size in sizes), sum(size > 2 for size in sizes)
     if n_italic % 2 and n_bold % 2 and 3 in sizes:
@@ -63,18 +63,24 @@ def _unquoted(line: str) -> str:
 
 def _mend_gaps(text: str) -> str:
     """Remove the brackets and separators that held only what was dropped."""
-    text = _BRACKETED.sub(_mend_bracket, _EMPTY_QUOTES.sub(GAP, text))
-    text = _GAPS.sub(lambda gaps: GAP + (gaps[2] or " " * (" " in gaps[1])), text)
-    for mark in ",.;":
-        text = text.replace(f", {GAP}{mark}", mark).replace(f" {GAP}{mark}", mark)
-    return text.replace(GAP, "")
+    for opener, pattern in _BRACKETS_WITH_GAPS.items():
+        text = pattern.sub(_mend_bracket, text) if opener in text else text
+    before, *rest = _GAPS.split(text)
+    output = []
+    for spaces, after in zip(rest[::2], rest[1::2], strict=True):
+        if before.endswith((' "', " [")) and after.startswith(('"', "]")):
+            before, spaces, after = before[:-1], "", after[1:]
+        if _PUNCTUATION.match(after):
+            output.append(before.rstrip(" ,"))
+        else:
+            output.append(before + " " if " " in spaces and not before.endswith(" ") else before)
+        before = after
+    return "".join(output) + before
 
 
 def _mend_bracket(match: re.Match[str]) -> str:
-    opener, content, closer = match.groups()
-    if GAP not in content:
-        return match[0]
+    content = match[1]
     if leading := _LEADING.match(content):
         content = content[leading.end() :]
     content = content.rstrip(f" {GAP}{_SEPARATORS}")
-    return opener + content + closer if content else GAP
+    return match[0][0] + content + match[0][-1] if content else GAP

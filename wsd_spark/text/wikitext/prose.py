@@ -9,9 +9,9 @@ from wsd_spark.text.wikitext.nesting import GAP, resolve
 from wsd_spark.text.wikitext.paragraphs import paragraphs
 from wsd_spark.text.wikitext.sections import Sections
 
-# Neither kind of table has a form that holds no other, so the first group of each never matches.
-_TABLES = re.compile(rf"\n(?:((?!))|[ \t:{GAP}]*+(\{{\|)[^\n]*+|[ \t{GAP}]*+(\|\}}))")
-_HTML_TABLES = re.compile(r"<(?:((?!))|(table)\b[^<>]*+>|(/table)\s*+>)", re.IGNORECASE)
+_OPEN, _CLOSE = "\x02", "\x03"
+_TABLE_EDGE = re.compile(rf"\n(?:[ \t:{GAP}]*+(\{{\|)[^\n]*+|[ \t{GAP}]*+\|\}})")
+_HTML_TABLE_EDGE = re.compile(r"<(?i:(table)\b[^<>]*+|/table\s*+)>")
 _SWITCH = re.compile(r"__[^\W\d_a-z]{3,30}+(?:_[^\W\d_a-z]{1,30}+){0,4}__")
 _URL = re.compile(r"https?://[^\s<>\"()]*[^\s<>\"().,;:]")
 _VARIANTS = re.compile(r"-\{(?:([A-Za-z]{1,3})\|)?\s*+(?:[a-z-]++:([^{};]*+))?([^{}]*+)\}-")
@@ -25,16 +25,17 @@ class Prose:
 
     def __call__(self, wikitext: str) -> str:
         text = tags.drop_opaque(wikitext)
-        text = templates.render(_VARIANTS.sub(_first_variant, text) if "-{" in text else text)
-        text = resolve(f"\n{text}\n", _TABLES, _paragraph_break, unmatched="\n")
-        text = resolve(text, _HTML_TABLES, _paragraph_break)
+        text = templates.render(_VARIANTS.sub(_first_variant, text))
+        text = _drop_tables(_drop_tables(f"\n{text}\n", _TABLE_EDGE), _HTML_TABLE_EDGE)
         text = self._links.render(self._sections.bodies(text))
         text = _URL.sub(GAP, _SWITCH.sub("", tags.strip_html(text)))
         return paragraphs(text)
 
 
-def _paragraph_break(_table: str) -> str:
-    return "\n\n"
+def _drop_tables(text: str, edges: re.Pattern[str]) -> str:
+    """The group of `edges` matches in an opener only."""
+    marked = edges.sub(lambda edge: _OPEN if edge[1] else _CLOSE, text)
+    return resolve(marked, _OPEN, _CLOSE, lambda _: "\n\n", unmatched="\n")
 
 
 def _first_variant(match: re.Match[str]) -> str:

@@ -1,32 +1,33 @@
 """Finding templates and their arguments. Those that `inline` does not know are dropped."""
 
 import re
+from functools import lru_cache
 
 from wsd_spark.text.wikitext import inline
 from wsd_spark.text.wikitext.links import normal_name
 from wsd_spark.text.wikitext.nesting import GAP, resolve
 
-_BRACES = re.compile(r"\{\{([^{}]*+)\}\}|(\{\{)(?!\{(?!\{))|(\}\})")
 _PARAMETER = re.compile(r"\{\{\{[^{}|]*+(?:\|([^{}]*+))?\}\}\}")
+_HEAD = re.compile(r"\s*+(?:(?:[Tt]emplate|subst|safesubst):)?([^|:]{1,80}+:?)")
 _ARGUMENT = re.compile(r"\|((?:[^|[]++|\[\[[^][]*+\]\]|\[)*+)")
 _NAMED = re.compile(r"([^=[<]*+)=(.*)", re.DOTALL)
 
 
 def render(text: str) -> str:
-    if "{{{" in text:
-        text = _PARAMETER.sub(lambda match: match[1] or GAP, text)
-    return resolve(text, _BRACES, _text_of)
+    return resolve(_PARAMETER.sub(lambda match: match[1] or GAP, text), "{{", "}}", _text_of)
+
+
+@lru_cache(maxsize=4096)
+def _renderer(name: str) -> inline.Renderer | None:
+    return inline.renderer(normal_name(name))
 
 
 def _text_of(template: str) -> str:
-    head, bar, rest = template.partition("|")
-    name, colon, first = head.partition(":")
-    name = normal_name(name)
-    if colon and name in ("template", "subst", "safesubst"):
-        name, colon = normal_name(first), ""
-    if (renderer := inline.renderer(name + colon)) is None:
+    head = _HEAD.match(template)
+    if head is None or (renderer := _renderer(head[1])) is None:
         return GAP
-    arguments = _arguments((f"|{first}" if colon else "") + bar + rest)
+    rest = template[head.end() :]
+    arguments = _arguments(f"|{rest}" if head[1].endswith(":") else rest)
     # An equals sign in the result must not name an argument of an enclosing template; those in tags cannot.
     text = renderer(arguments)
     return (text if "<" in text else text.replace("=", "&#61;")) or GAP
