@@ -1,1 +1,18 @@
 """Word-sense induction and disambiguation at Wikipedia scale."""
+
+import os
+from typing import TYPE_CHECKING
+
+from wsd_spark.errors import InputError, ModelError, UnknownWordError, WsdError
+
+if TYPE_CHECKING:
+    from wsd_spark.model.model import Model
+
+__all__ = ["InputError", "ModelError", "UnknownWordError", "WsdError", "load"]
+
+
+def load(location: str | os.PathLike[str]) -> "Model":
+    """Open the current version of a model folder. Local arrays are memory-mapped, and no JVM starts."""
+    from wsd_spark.model.kinds import open_model
+
+    return open_model(location)

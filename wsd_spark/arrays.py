@@ -60,3 +60,14 @@ def runs(starts: Array, lengths: Array) -> Array:
 def owners(offsets: Array) -> Array:
     """For each element of the runs that `offsets` delimits, the number of its run."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def take_runs(array: Array, starts: Array, lengths: Array) -> Array:
+    """Like `array[runs(starts, lengths)]`, and quicker when the runs are long."""
+    slices = map(slice, starts.tolist(), (starts + lengths).tolist())
+    return np.concatenate([array[:0], *map(array.__getitem__, slices)])
+
+
+def rarity(counts: Array) -> Array:
+    """Each word's weight in a mean of word vectors: near 0 for "the", near 1 for most words (Arora et al. 2017)."""
+    return (1e-4 / (1e-4 + counts / max(counts.sum(), 1))).astype(np.float32)

@@ -1,5 +1,6 @@
 """The gateway to every file. A location is a local path or a URI that `pyarrow.fs` understands."""
 
+import fcntl
 import json
 import os
 import re
@@ -13,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import fs
 
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, WsdError
 
 _URI = re.compile(r"([a-z][a-z0-9+.-]+)://([^/]*)(.*)", re.DOTALL)
 _ALIGNMENT = 64
@@ -172,3 +173,33 @@ def read_array(uri: str, start: int = 0, stop: int | None = None) -> np.ndarray:
         array = np.frombuffer(file.read_buffer(n_rows * row_bytes), dtype).reshape(n_rows, *shape[1:])
     array.flags.writeable = False
     return array
+
+
+@contextmanager
+def locked(uri: str, busy: str | None = None) -> Iterator[None]:
+    """Hold a local file's lock, waiting for it unless there is a `busy` message to fail with. Others have no locks."""
+    if not is_local(uri):
+        yield
+        return
+    with open(absolute(uri), "a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if busy else 0))
+        except BlockingIOError:
+            raise WsdError(busy) from None
+        yield
+
+
+def check_folder(uri: str, marker: str, kind: str, option: str) -> None:
+    """Refuse a location that holds anything of the user's: a file, or a folder that is not empty and has no marker."""
+    entry = stat(uri)
+    if entry is None or (entry.is_folder and exists(join(uri, marker))):
+        return
+    if not entry.is_folder or any(not inside.uri.endswith(".partial") for inside in entries(uri)):
+        raise InputError(f"{uri} exists and is not {kind}, so it is left alone. Give {option} another place.")
+
+
+def claim_folder(uri: str, marker: str, kind: str, option: str) -> None:
+    """Mark a new or empty folder as one that may be written to and cleaned up."""
+    check_folder(uri, marker, kind, option)
+    if not exists(join(uri, marker)):
+        write_json(join(uri, marker), {"holds": kind})

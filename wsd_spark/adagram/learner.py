@@ -51,7 +51,6 @@ class AdaGram:
     def _parameters(self, matrices: Sequence[Array], tokens: Array) -> adagram.Parameters:
         check_tokens(tokens, len(self._counts))
         senses, nodes, counts = matrices
-        np.maximum(counts, 0, out=counts)  # rounding in a merge can take a dying sense's count below 0
         return adagram.Parameters(
             rows(senses),
             rows(nodes),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from wsd_spark.cli import evaluate, text
+from wsd_spark.cli import building, evaluate, queries, text
 from wsd_spark.cli.output import note
 from wsd_spark.errors import WsdError
 
@@ -17,7 +17,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(building.build)
 app.command()(text.text)
+app.command()(queries.info)
+app.command()(queries.senses)
+app.command()(queries.disambiguate)
 app.command()(evaluate.evaluate)
 app.command()(evaluate.score)
 

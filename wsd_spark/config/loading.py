@@ -37,6 +37,8 @@ def load_settings(config_file: str | None, overrides: Sequence[str] | None, kind
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
+        if not key:
+            raise SettingsError(f"{first['msg'].removeprefix('Value error, ')}.") from None
         raise SettingsError(f"The setting {key} cannot be {first['input']!r}. {first['msg']}.") from None
 
 

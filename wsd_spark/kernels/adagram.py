@@ -40,7 +40,7 @@ class Scratch(NamedTuple):
 
 
 def scratch_for(model: Parameters) -> Scratch:
-    visits = no_visits(model.paths, model.window)
+    visits = no_visits(model.paths, model.window, int(np.diff(model.paths.offsets).max()))
     slopes = np.zeros((model.max_senses, len(visits.nodes)), np.float32)
     digammas = np.ones(padded(3 * model.max_senses), np.float32)
     return Scratch(visits, slopes, digammas, np.zeros(padded(model.max_senses), np.float32))
@@ -65,9 +65,10 @@ def _expected_log_prior(word: int, model: Parameters, scratch: Scratch) -> int:
     """Put E log π under stick breaking into `posterior`. Returns the number of senses worth scoring."""
     psi, n_senses, later = scratch.digammas, model.max_senses, np.float32(0)
     for sense in range(model.max_senses - 1, -1, -1):
-        a, b = np.float32(1) + model.counts[word, sense], np.float32(model.concentration) + later
+        count = max(model.counts[word, sense], np.float32(0))  # rounding in a merge can leave less
+        a, b = np.float32(1) + count, np.float32(model.concentration) + later
         psi[3 * sense], psi[3 * sense + 1], psi[3 * sense + 2] = a, b, a + b
-        later += model.counts[word, sense]
+        later += count
         if later < UNUSED:
             n_senses = sense + 1
     for start in range(0, 3 * n_senses, LANES):

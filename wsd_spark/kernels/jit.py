@@ -4,7 +4,6 @@ Numba's own cache goes stale when a callee in another file changes, fails for co
 and lets processes that compile together mix up their entries. This one does none of that.
 """
 
-import fcntl
 import hashlib
 import inspect
 import os
@@ -19,6 +18,8 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import caching
+
+from wsd_spark.storage import locked
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,8 +41,7 @@ def kernel(function: F) -> F:
     compile_or_load = dispatcher.compile
 
     def in_turn(signature: Any) -> Any:
-        with open(folder / f"{function.__module__}.{function.__name__}.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(f"{folder}/{function.__module__}.{function.__name__}.lock"):
             return compile_or_load(signature)
 
     dispatcher.compile = in_turn

@@ -1,7 +1,9 @@
-"""The steps that skip-gram and AdaGram share: finding a window, and logistic regression on a set of rows."""
+"""The steps that several kernels share: finding a window, and a gradient step on a set of rows."""
+
+import numpy as np
 
 from wsd_spark.arrays import BOUNDARY, Array
-from wsd_spark.kernels.jit import inline
+from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.sampling import below
 from wsd_spark.kernels.simd import Floats, Rows, row, set_row
 
@@ -31,3 +33,12 @@ def ascend(vector: Floats, others: Rows, ids: Array, gains: Array, n_ids: int) -
         moved += gain * other
         set_row(others, ids[index], other + gain * vector)
     return moved
+
+
+@kernel
+def fill_windows(tokens: Array, positions: Array, windows: Array) -> None:
+    reach = windows.shape[1] // 2
+    for index in range(len(positions)):
+        start, stop = window_bounds(tokens, positions[index], reach)
+        for position in range(start, stop):
+            windows[index, np.uint64(position - positions[index] + reach)] = tokens[np.uint64(position)]

@@ -30,11 +30,13 @@ class Visits(NamedTuple):
     """The number of nodes, then the window's start, centre and stop."""
 
 
-def no_visits(paths: Paths, window: int) -> Visits:
-    depth = int(np.diff(paths.offsets).max())
+def no_visits(paths: Paths, window: int, depth: int) -> Visits:
+    """`depth` is the length of the longest path."""
     size = padded(4 * window * depth) + LANES  # two windows, while one replaces the other
     times, ones = np.zeros((2, size), np.float32)
-    return Visits(np.zeros(size, np.uint32), times, ones, np.full(len(paths.offsets), -1, np.int32), np.array([0, 0, -1, 0]))
+    return Visits(
+        np.zeros(size, np.uint32), times, ones, np.full(len(paths.offsets), -1, np.int32), np.array([0, 0, -1, 0])
+    )
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from wsd_spark.arrays import Array
+
 
 class Sense(NamedTuple):
     key: str
@@ -39,4 +41,24 @@ class Tag(NamedTuple):
     stop: int
     word: str
     sense: str
+    probability: float
+
+
+class TagArrays(NamedTuple):
+    """The tags of several texts: those of text i are from `offsets[i]` up to `offsets[i + 1]`."""
+
+    offsets: Array
+    starts: Array
+    stops: Array
+    senses: Array
+    """Sense ids: places in `model.catalogue.keys`."""
+    probabilities: Array
+
+
+class Example(NamedTuple):
+    """A sentence of the corpus, or the part of a long one around the occurrence at `text[start:stop]`."""
+
+    text: str
+    start: int
+    stop: int
     probability: float

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from wsd_spark.arrays import Array, offsets_of
+from wsd_spark.errors import InputError
 
 _UNSEEN, _GAP, _LINE_END, _ATTACHED, _LETTER = range(5)
 
@@ -71,6 +73,26 @@ class Tokeniser:
         spans = self.spans([text])
         bounds = zip((spans.starts - 1).tolist(), (spans.stops - 1).tolist(), strict=True)
         return [(self.word(text[start:stop]), start, stop) for start, stop in bounds]
+
+    def around(self, text: str, word: str, at: int | None) -> tuple[list[str], list[str]]:
+        """The words before and after an occurrence in its paragraph, nearest first.
+
+        The occurrence is the token that holds the character `at` or, without that, the first that spells `word`.
+        """
+        spans = self.spans([text])
+        starts, stops = spans.starts.tolist(), spans.stops.tolist()
+        words = [self.word(spans.text[start:stop]) for start, stop in zip(starts, stops, strict=True)]
+        if at is None:
+            if word not in words:
+                raise InputError(f"The text does not hold {word!r}. For another form of it, give its offset as `at`.")
+            target = words.index(word)
+        else:
+            target = bisect_right(starts, at + 1) - 1
+            if target < 0 or at + 1 >= stops[target]:
+                raise InputError(f"No word is at offset {at} of the text, counting its characters from 0.")
+        line = np.searchsorted(spans.line_ends, starts[target])
+        first, last = np.searchsorted(spans.starts, spans.line_ends[line - 1 : line + 1])
+        return words[first:target][::-1], words[target + 1 : last]
 
 
 @cache

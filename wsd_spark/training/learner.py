@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from wsd_spark.arrays import Array
+from wsd_spark.arrays import Array, padded
 
 
 class Table(NamedTuple):
@@ -14,6 +14,10 @@ class Table(NamedTuple):
     size: int
     is_average: bool = False
     """Its rows are moving averages, not vectors. Their last value says how far a replica has moved them."""
+
+    @property
+    def n_bytes(self) -> int:
+        return 4 * self.n_rows * padded(self.size)
 
 
 class Learner(Protocol):

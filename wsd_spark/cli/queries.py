@@ -1,0 +1,90 @@
+"""The commands that ask a model something. None starts a JVM."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import wsd_spark
+from wsd_spark.cli.options import AsJson, ModelPath
+from wsd_spark.cli.output import note, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from wsd_spark.model.model import Model
+    from wsd_spark.model.results import Sense
+
+Word = Annotated[str, typer.Argument(metavar="WORD")]
+_SHOWN = 6
+
+
+def senses(model: ModelPath, word: Word, as_json: AsJson = False) -> None:
+    """Show a word's senses: prior, nearest senses, typical context words and an example."""
+    found = wsd_spark.load(model).senses(word)
+    if as_json:
+        say_json([sense._asdict() for sense in found])
+    else:
+        say_senses(found)
+
+
+def say_senses(found: "list[Sense]") -> None:
+    for sense in found:
+        say(f"{sense.key}  {sense.prior:.0%}  {sense.label}".rstrip())
+        details = {
+            "gloss": sense.gloss,
+            "near": " ".join(sense.neighbours[:_SHOWN]),
+            "context": " ".join(sense.context_words),
+            "example": min(sense.examples, key=lambda text: abs(len(text) - 90), default=""),
+        }
+        for name, detail in details.items():
+            if detail:
+                say(f"    {name:9}{detail}")
+
+
+def disambiguate(
+    model: ModelPath,
+    word: Word,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A sentence that holds the word.")],
+    at: Annotated[int | None, typer.Option(help="Character offset of the occurrence. Default: the first.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show which sense a word has in a sentence."""
+    loaded = wsd_spark.load(model)
+    result, found = loaded.disambiguate(word, text, at), loaded.senses(word)
+    if as_json:
+        say_json({**result._asdict(), "prior": {sense.key: sense.prior for sense in found}})
+        return
+    rows = [
+        ["*" * (s.key == result.sense), s.key, f"{s.prior:.2f}", f"{result.posterior.get(s.key, 0):.2f}", s.label]
+        for s in found
+    ]
+    say_table([["", "sense", "prior", "posterior", ""], *rows], "llrr")
+    if result.has_evidence:
+        note(f"Context words used: {result.n_context_words}")
+    else:
+        note("The model knows no word of the context, so there is no evidence: this is the prior.")
+
+
+def info(model: ModelPath, as_json: AsJson = False) -> None:
+    """Check a model's files, and show what it holds and how it was built."""
+    loaded = wsd_spark.load(model)
+    loaded.contents.verify()
+    facts = _facts(loaded)
+    if as_json:
+        say_json({**facts, **loaded.contents.manifest})
+        return
+    build, evaluation = loaded.contents.manifest.get("build", {}), loaded.contents.manifest.get("evaluation", [])
+    corpus = build.get("corpus", {})
+    facts |= {name: corpus[name] for name in ("files", "documents", "tokens") if name in corpus}
+    facts |= {f"skipped, {reason}": count for reason, count in corpus.get("skipped", {}).items()}
+    facts |= {f"training.{key}": value for key, value in build.get("settings", {}).get("training", {}).items()}
+    facts |= {f"{score['name']} {score['headline_metric']}": f"{score['headline']:.3f}" for score in evaluation}
+    say_table([name, f"{value:,}" if type(value) is int else str(value)] for name, value in facts.items())
+
+
+def _facts(model: "Model") -> dict[str, Any]:
+    manifest, offsets = model.contents.manifest, model.catalogue.offsets
+    return {
+        **{name: manifest[name] for name in ("method", "version", "format")},
+        "words": len(model),
+        "senses": len(model.catalogue),
+        "ambiguous_words": int((offsets[1:] - offsets[:-1] > 1).sum()),
+    }

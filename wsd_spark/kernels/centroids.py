@@ -1,0 +1,88 @@
+"""Instance-context embeddings (Kågebäck et al. 2015): an occurrence as the weighted mean of its context."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import LANES, Array, padded
+from wsd_spark.kernels.jit import inline, kernel
+from wsd_spark.kernels.maths import logistic
+from wsd_spark.kernels.simd import Floats, Rows, dots, load, row, set_row, store, total, zero_row
+from wsd_spark.kernels.steps import window_bounds
+
+
+class Space(NamedTuple):
+    targets: Rows
+    contexts: Rows
+    features: Rows
+    """What a context word adds to a centroid."""
+    window: int
+    skip_repeats: bool
+    """Whether the target word's other occurrences in the window are left out."""
+
+
+class Context(NamedTuple):
+    words: Array
+    weights: Array
+
+
+def no_context(window: int) -> Context:
+    size = padded(2 * window + 4)
+    return Context(np.zeros(size, np.uint32), np.zeros(size, np.float32))
+
+
+@inline
+def unit(vector: Floats) -> Floats:
+    return vector * (1 / max(np.sqrt(total(vector * vector)), np.float32(1e-20)))
+
+
+@inline
+def gather_context(tokens: Array, position: int, window: int, skip_repeats: bool, context: Context) -> int:
+    """List the window's words with their triangular weights, and return how many there are."""
+    start, stop = window_bounds(tokens, position, window)
+    skipped, n_words, step = tokens[position] if skip_repeats else -1, 0, np.float32(1 / window)
+    for index in range(start, stop):
+        word = tokens[np.uint64(index)]
+        context.words[np.uint64(n_words)] = word
+        context.weights[np.uint64(n_words)] = np.float32(window + 1 - abs(index - position)) * step
+        n_words += (index != position) & (word != skipped)
+    return n_words
+
+
+@inline
+def centroid(word: int, n_words: int, space: Space, context: Context) -> Floats:
+    target = row(space.targets, word)
+    for start in range(0, n_words, LANES):
+        relevance, _ = logistic(dots(target, space.contexts, context.words, start, n_words))
+        store(context.weights, start, load(context.weights, start) * relevance)
+    result = zero_row(space.features)
+    for index in range(n_words):
+        result += context.weights[index] * row(space.features, context.words[index])
+    return unit(result)
+
+
+@kernel
+def fill_centroids(tokens: Array, positions: Array, space: Space, context: Context, centroids: Rows) -> None:
+    """Unit vectors, or zeros for an occurrence with no context."""
+    for index in range(len(positions)):
+        n_words = gather_context(tokens, positions[index], space.window, space.skip_repeats, context)
+        set_row(centroids, index, centroid(tokens[positions[index]], n_words, space, context))
+
+
+@kernel
+def pool_documents(centroids: Rows, documents: Array, pooling: float, pooled: Rows, weights: Array) -> None:
+    """Add to each centroid the mean of the others in its document, and weigh it by 1/√(their number).
+
+    The occurrences of a document must be adjacent.
+    """
+    start = 0
+    while start < len(documents):
+        stop, together = start, zero_row(centroids)
+        while stop < len(documents) and documents[stop] == documents[start]:
+            together += row(centroids, stop)
+            stop += 1
+        for index in range(start, stop):
+            own = row(centroids, index)
+            set_row(pooled, index, unit(own + (together - own) * (pooling / max(stop - start - 1, 1))))
+            weights[index] = 1 / np.sqrt(stop - start)
+        start = stop

@@ -1,0 +1,147 @@
+"""The posterior of each sense of an occurrence. One kernel serves every rule for scoring a context."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import overload
+
+from wsd_spark.arrays import LANES, Array, padded
+from wsd_spark.kernels.centroids import Context, Space, centroid, gather_context
+from wsd_spark.kernels.jit import inline, kernel
+from wsd_spark.kernels.maths import exp, logistic
+from wsd_spark.kernels.simd import Rows, dots, load, minimum, prefetch_row, row, splat, store, total
+from wsd_spark.kernels.steps import window_bounds
+from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, slide
+
+
+class Mixtures(NamedTuple):
+    """See `senses.mixtures.Mixtures`."""
+
+    sense_offsets: Array
+    priors: Array
+    offsets: Array
+    senses: Array
+    biases: Array
+    vectors: Rows
+
+
+class Answers(NamedTuple):
+    offsets: Array
+    posteriors: Array
+    best: Array
+    probabilities: Array
+
+
+class Scratch(NamedTuple):
+    scores: Array
+    ids: Array
+
+
+class ByTree(NamedTuple):
+    nodes: Rows
+    paths: Paths
+    window: int
+    visits: Visits
+    slopes: Array
+
+
+class ByCentroid(NamedTuple):
+    space: Space
+    context: Context
+
+
+class ByVectors(NamedTuple):
+    contexts: Rows
+    window: int
+    context: Context
+
+
+def scratch_for(most_components: int) -> Scratch:
+    size = padded(most_components + 4)
+    return Scratch(np.zeros(size, np.float32), np.zeros(size, np.uint32))
+
+
+# Each rule scores the components `first` to `first + n`, and returns whether there was any context to go by.
+
+
+def _by_tree(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> bool:
+    start, stop = window_bounds(tokens, position, rule.window)
+    slide(tokens, start, position, stop, rule.paths, rule.visits)
+    for index in range(n):
+        scratch.scores[index] = log_likelihood(row(vectors, first + index), rule.nodes, rule.visits, rule.slopes)
+    return stop - start > 1
+
+
+def _by_centroid(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> bool:
+    for index in range(n + 3):
+        scratch.ids[index] = first + min(index, n - 1)
+        prefetch_row(vectors, scratch.ids[index])
+    n_words = gather_context(tokens, position, rule.space.window, rule.space.skip_repeats, rule.context)
+    point = centroid(tokens[position], n_words, rule.space, rule.context)
+    for start in range(0, n, LANES):
+        store(scratch.scores, start, dots(point, vectors, scratch.ids, start, n))
+    return n_words > 0
+
+
+def _by_vectors(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> bool:
+    n_words = gather_context(tokens, position, rule.window, True, rule.context)
+    rule.context.weights[n_words:] = 0
+    for index in range(n):
+        vector, result = row(vectors, first + index), splat(0)
+        for start in range(0, n_words, LANES):
+            _, log_chance = logistic(dots(vector, rule.contexts, rule.context.words, start, n_words))
+            result += log_chance * load(rule.context.weights, start)
+        scratch.scores[index] = total(result)
+    return n_words > 0
+
+
+def _score(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> bool:
+    raise TypeError("Only kernels can call this.")
+
+
+@overload(_score, strict=False, jit_options={"forceinline": True, "_nrt": False, "error_model": "numpy"})
+def _choose_rule(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> Any:
+    return {ByTree: _by_tree, ByCentroid: _by_centroid, ByVectors: _by_vectors}[rule.instance_class]
+
+
+@inline
+def _mix(mixtures: Mixtures, first: int, n: int, temperature: float, scores: Array, posterior: Array) -> None:
+    """A softmax over the components, summed within each sense."""
+    best, mass = np.float32(-np.inf), np.float32(0)
+    for index in range(n):
+        scores[index] = mixtures.biases[first + index] + scores[index] / np.float32(temperature)
+        best = max(best, scores[index])
+    for start in range(0, n, LANES):
+        store(scores, start, exp(minimum(load(scores, start) - best, 0.0)))
+    for index in range(n):
+        mass += scores[index]
+    for index in range(n):
+        posterior[mixtures.senses[first + index]] += scores[index] / mass
+
+
+@kernel
+def infer_senses(
+    tokens: Array,
+    positions: Array,
+    words: Array,
+    mixtures: Mixtures,
+    rule: Any,
+    temperature: float,
+    scratch: Scratch,
+    answers: Answers,
+) -> None:
+    """`answers.posteriors` must start as zeros. With nothing to go by, a posterior is the prior."""
+    for index in range(len(positions)):
+        word = words[index]
+        posterior = answers.posteriors[answers.offsets[index] : answers.offsets[index + 1]]
+        first, n = mixtures.offsets[word], mixtures.offsets[word + 1] - mixtures.offsets[word]
+        if len(posterior) > 1 and n and _score(rule, tokens, positions[index], mixtures.vectors, first, n, scratch):
+            _mix(mixtures, first, n, temperature, scratch.scores, posterior)
+        else:
+            for sense in range(len(posterior)):
+                posterior[sense] = mixtures.priors[mixtures.sense_offsets[word] + sense]
+        best = 0
+        for sense in range(1, len(posterior)):
+            best = sense if posterior[sense] > posterior[best] else best
+        answers.best[index] = mixtures.sense_offsets[word] + best
+        answers.probabilities[index] = min(posterior[best], np.float32(1))

@@ -1,0 +1,59 @@
+"""What a rebuild needs from the previous model: how it tags occurrences, and which sense numbers it has used."""
+
+import numpy as np
+
+from wsd_spark.arrays import BOUNDARY, Array
+from wsd_spark.errors import InputError
+from wsd_spark.model.model import Model
+from wsd_spark.senses.numbering import inherit_numbers
+from wsd_spark.senses.rules import as_stream
+from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
+
+
+def last_numbers(model: Model) -> dict[str, int]:
+    """The highest sense number that each word has ever had, in this model or before it."""
+    arrays, catalogue = model.contents.arrays, model.catalogue
+    highest = np.maximum.reduceat(arrays["numbers"], catalogue.offsets[:-1])
+    result = dict(zip(catalogue.headwords.words, highest.tolist(), strict=True))
+    if "retired_words" in arrays:
+        for word, number in zip(unpack_words(arrays["retired_words"]), arrays["retired_numbers"].tolist(), strict=True):
+            result[word] = max(number, result.get(word, 0))
+    return result
+
+
+def retired_arrays(previous: Model, model: Model) -> dict[str, Array]:
+    """The record of numbers that `model` no longer shows, so that no later build uses them again."""
+    current = last_numbers(model)
+    retired = {word: number for word, number in last_numbers(previous).items() if number > current.get(word, 0)}
+    return {"retired_words": pack_words(list(retired)), "retired_numbers": np.array([*retired.values()], np.int32)}
+
+
+def check_predecessor(previous: Model) -> None:
+    if previous.contents.manifest["kind"] != "induced":
+        raise InputError("--previous needs a model of induced senses, whose senses have numbers.")
+
+
+class Predecessor:
+    """The previous model, as seen from the vocabulary of a new build."""
+
+    def __init__(self, model: Model, vocabulary: Vocabulary) -> None:
+        self._model, self._words, self._last = model, vocabulary.words, last_numbers(model)
+        ids = model.catalogue.vocabulary.find_all([model.tokeniser.word(word) for word in vocabulary.words])
+        self._ids = np.append(np.where(ids < 0, BOUNDARY - 1, ids), BOUNDARY).astype(np.int32)
+
+    def posteriors(self, word: int, windows: Array) -> Array | None:
+        if (old := self._ids[word]) < 0:
+            return None
+        tokens, positions = as_stream(windows)
+        tokens = np.insert(self._ids[tokens], np.arange(1, len(windows)) * windows.shape[1], BOUNDARY)
+        known = np.flatnonzero(tokens >= BOUNDARY)
+        positions, words = np.searchsorted(known, positions + np.arange(len(windows))), np.full(len(windows), old)
+        answers = self._model.rule.infer(self._model.checked_mixtures, tokens[known], positions, words)
+        return answers.posteriors.reshape(len(windows), len(self._model.catalogue.of_word(old)))
+
+    def numbers(self, word: int, posteriors: Array, earlier: Array | None) -> Array:
+        last = self._last.get(self._words[word], 0)
+        if earlier is None:
+            return last + 1 + np.arange(posteriors.shape[1])
+        numbers = self._model.contents.arrays["numbers"][self._model.catalogue.of_word(self._ids[word])]
+        return inherit_numbers(posteriors, earlier, numbers, last) if len(earlier) else numbers[:1]

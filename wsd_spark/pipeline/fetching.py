@@ -1,0 +1,40 @@
+"""Turning what the user named into a plan of files, downloading URLs first."""
+
+from collections.abc import Sequence
+
+from wsd_spark import storage
+from wsd_spark.config.input import InputSettings
+from wsd_spark.errors import InputError
+from wsd_spark.pipeline.work import Work
+from wsd_spark.text.download import download, is_url
+from wsd_spark.text.inputs import InputPlan, plan_input
+
+_LISTED = 5
+
+
+def fetch_and_plan(inputs: Sequence[str], settings: InputSettings, work: Work) -> InputPlan:
+    locations = [_download(location, work) if is_url(location) else location for location in inputs]
+    for location in inputs:
+        if not is_url(location) and work.uri.startswith(storage.join(storage.absolute(location), "")):
+            raise InputError(
+                f"The next run would read this one's output, as it is inside {location}. Put it elsewhere."
+            )
+    plan = plan_input(locations, settings)
+    if passed := plan.passed_over:
+        more = f" and {len(passed) - _LISTED:,} more" if len(passed) > _LISTED else ""
+        work.progress.note(f"Passed over: {', '.join(passed[:_LISTED])}{more}")
+    return plan
+
+
+def _download(url: str, work: Work) -> str:
+    started = False
+
+    def report(done: int, total: int | None) -> None:
+        nonlocal started
+        if not started:
+            work.progress.begin("Downloading", total or 0, "bytes")
+        started = True
+        work.progress.update(done)
+
+    work.claim()
+    return download(url, storage.join(work.uri, "downloads"), report)

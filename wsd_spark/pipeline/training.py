@@ -1,0 +1,148 @@
+"""The distributed trainer. In each round every replica trains on its own tokens, and then their changes are merged."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from wsd_spark import storage
+from wsd_spark.arrays import Array
+from wsd_spark.config.settings import TrainingSettings
+from wsd_spark.errors import WsdError
+from wsd_spark.pipeline.checkpoints import SNAPSHOT_ROUNDS, Checkpoints, LocalCopy
+from wsd_spark.pipeline.counting import Corpus
+from wsd_spark.pipeline.exchange import read_bucket, write_buckets
+from wsd_spark.pipeline.shuffling import read_stream
+from wsd_spark.pipeline.work import Stage, Work, new_attempt, once_per_worker
+from wsd_spark.pipeline.workers import this_executor
+from wsd_spark.training.learner import Learner
+from wsd_spark.training.merging import Changes, merge
+from wsd_spark.training.sampling import choose, derive_seed, keep_chances
+from wsd_spark.training.schedule import Schedule
+
+_CHUNK_TOKENS = 2_000_000
+
+
+@dataclass(frozen=True)
+class _Job:
+    corpus: Corpus
+    shards: Stage
+    make_learner: Callable[[Array], Learner]
+    schedule: Schedule
+    checkpoints: Checkpoints
+
+    @cached_property
+    def learner(self) -> Learner:
+        return self.make_learner(self.corpus.vocabulary.counts)
+
+
+def train(
+    work: Work,
+    corpus: Corpus,
+    shards: Stage,
+    make_learner: Callable[[Array], Learner],
+    own: object,
+    settings: TrainingSettings,
+) -> Stage:
+    """Train the learner that `make_learner` makes from the word counts.
+
+    `own` is whatever else sets that learner apart. The stage's result is the training curve.
+    """
+
+    def run(stage: Stage) -> list[dict[str, Any]]:
+        tables = make_learner(corpus.vocabulary.counts).tables
+        checkpoints = Checkpoints(stage, tables, settings.replicas, corpus.seed, new_attempt())
+        job = _Job(corpus, shards, make_learner, Schedule(sum(shards.result), settings), checkpoints)
+        return _run_rounds(work, job)
+
+    stage = work.stage("training", [shards, own, settings], run)
+    for folder in "replicas", "rounds", "snapshots":
+        storage.delete(stage.file(folder))
+    return stage
+
+
+def trained(stage: Stage, table: str) -> Array:
+    return storage.read_array(stage.file(f"{table}.npy"))
+
+
+def _run_rounds(work: Work, job: _Job) -> list[dict[str, Any]]:
+    schedule, checkpoints, log = job.schedule, job.checkpoints, job.checkpoints.stage.file("curve.json")
+    curve = storage.read_json(log) if storage.exists(log) else []
+    if curve:
+        work.progress.note(f"Resuming after round {len(curve)} of {schedule.settings.rounds}.")
+    work.progress.begin("Training", schedule.total, "tokens")
+    work.progress.update(schedule.round_start(len(curve)))
+    for number in range(len(curve), schedule.settings.rounds):
+        results = work.workers.map(partial(_train_replica, job, number), range(checkpoints.replicas))
+        work.workers.map(partial(_merge_range, job, number), range(checkpoints.n_ranges))
+        curve.append({"tokens": schedule.round_start(number), "log_likelihood": results[0][0]})
+        storage.write_json(log, curve)
+        checkpoints.forget_before(number + 1)
+        work.seconds["kernels"] = round(work.seconds.get("kernels", 0) + sum(seconds for _, seconds in results), 2)
+        work.progress.update(schedule.round_start(number + 1), f"held-out log-likelihood {results[0][0]:.3f}")
+    (final,) = work.workers.map(partial(_finish, job), [schedule.settings.rounds])
+    return [*curve, {"tokens": schedule.total, "log_likelihood": final}]
+
+
+def _train_replica(job: _Job, number: int, replica: int) -> tuple[float, float]:
+    """Returns the held-out log-likelihood before the round, from replica 0, and the seconds spent training."""
+    executor, checkpoints = this_executor(), job.checkpoints
+    job = once_per_worker(checkpoints.attempt, job)
+    copy = LocalCopy(checkpoints, executor.folder, number)
+    matrices = copy.load(job.learner)
+    if replica == checkpoints.replicas - 1 and number and number % SNAPSHOT_ROUNDS == 0:
+        checkpoints.save_snapshot(number, matrices)
+    log_likelihood = _held_out(job, matrices) if replica == 0 else 0.0
+    start, share = time.perf_counter(), job.schedule.share(number, replica)
+    cuts = [len(share) * thread // executor.threads for thread in range(executor.threads + 1)]
+    with ThreadPoolExecutor(executor.threads) as pool:
+        list(pool.map(partial(_train_span, job, number, matrices), [share[a:b] for a, b in pairwise(cuts)]))
+    seconds = time.perf_counter() - start
+    write_buckets(checkpoints.replica_file(number, replica), map(Changes._asdict, copy.changes(matrices)))
+    return log_likelihood, seconds
+
+
+def _train_span(job: _Job, number: int, matrices: list[Array], span: range) -> None:
+    counts, schedule = job.corpus.vocabulary.counts, job.schedule
+    chances = keep_chances(counts, schedule.settings.sample)
+    for start in span[::_CHUNK_TOKENS]:
+        stop = min(start + _CHUNK_TOKENS, span.stop)
+        tokens = read_stream(job.shards, start, stop)
+        schedule.withhold(tokens, start, counts)
+        tokens = tokens.take(choose(tokens, chances, derive_seed(job.corpus.seed, "sample", start), True))
+        first, last = (schedule.rate(number, (position - span.start) / len(span)) for position in (start, stop))
+        job.learner.train(matrices, tokens, (first, last), derive_seed(job.corpus.seed, "train", start))
+
+
+def _merge_range(job: _Job, number: int, part: int) -> None:
+    checkpoints = job.checkpoints
+
+    def merged(table: int, rows: slice) -> dict[str, Array]:
+        files = (checkpoints.replica_file(number, replica) for replica in range(checkpoints.replicas))
+        changes = (Changes(**read_bucket(file, part * len(checkpoints.tables) + table)) for file in files)
+        return merge(changes, checkpoints.tables[table], rows.stop - rows.start, job.schedule.settings.merge)._asdict()
+
+    write_buckets(checkpoints.merged_file(number, part), (merged(*piece) for piece in checkpoints.pieces(part)))
+
+
+def _finish(job: _Job, n_rounds: int) -> float:
+    matrices = LocalCopy(job.checkpoints, this_executor().folder, n_rounds).load(job.learner)
+    log_likelihood = _held_out(job, matrices)
+    for table, matrix in zip(job.checkpoints.tables, matrices, strict=True):
+        storage.write_array(job.checkpoints.stage.file(f"{table.name}.npy"), matrix)
+    return log_likelihood
+
+
+def _held_out(job: _Job, matrices: list[Array]) -> float:
+    counts = job.corpus.vocabulary.counts
+    tokens = job.schedule.withhold(read_stream(job.shards, 0, job.schedule.held_out_range), 0, counts)
+    tokens = tokens[choose(tokens, keep_chances(counts, job.schedule.settings.sample), 0, True)]
+    log_likelihood = job.learner.log_likelihood(matrices, tokens)
+    if not np.isfinite(log_likelihood) or log_likelihood < -1000:
+        raise WsdError("Training diverged. Lower training.learning_rate, or raise training.rounds.")
+    return round(log_likelihood, 4)

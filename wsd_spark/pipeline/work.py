@@ -1,0 +1,132 @@
+"""The work directory: one folder for each stage, named by a fingerprint of all that the stage depends on."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel
+
+from wsd_spark import storage
+from wsd_spark.errors import InputError
+from wsd_spark.pipeline.progress import Progress
+from wsd_spark.pipeline.workers import Workers
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+FORMAT = 1
+"""Raise this when a stage's files or results change, so that no older work is reused."""
+_MARKER = "wsd-spark-work.json"
+_MANIFEST = "manifest.json"
+
+
+class Stage(NamedTuple):
+    uri: str
+    result: Any = None
+    """What the stage returned when it ran, through JSON."""
+
+    def file(self, *names: object) -> str:
+        return storage.join(self.uri, "-".join(map(str, names)))
+
+
+def fingerprint(*inputs: object) -> str:
+    def plain(value: object) -> object:
+        return value.model_dump() if isinstance(value, BaseModel) else vars(value)
+
+    inputs = tuple(storage.name(value.uri) if isinstance(value, Stage) else value for value in inputs)
+    return hashlib.sha256(json.dumps([FORMAT, *inputs], sort_keys=True, default=plain).encode()).hexdigest()[:16]
+
+
+_latest: dict[str, Any] = {}
+
+
+def new_attempt() -> str:
+    return os.urandom(8).hex()
+
+
+def once_per_worker(attempt: str, job: T) -> T:
+    """The first copy of an attempt's job that this Python worker was sent, with whatever it has cached since."""
+    if attempt not in _latest:
+        _latest.clear()
+        _latest[attempt] = job
+    return _latest[attempt]
+
+
+class Work:
+    def __init__(self, uri: str, workers: Workers, progress: Progress) -> None:
+        self.uri, self.workers, self.progress = storage.absolute(uri), workers, progress
+        self.seconds: dict[str, float] = {}
+        self._used: set[str] = set()
+        self._is_shared = False
+
+    def claim(self) -> None:
+        storage.claim_folder(self.uri, _MARKER, "a work directory", "--work-dir")
+
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """Keep other runs out, where the file system has locks. Elsewhere they may make each other fail."""
+        self.claim()
+        with storage.locked(storage.join(self.uri, _MARKER), f"Another run is using {self.uri}. Wait for it to end."):
+            yield
+
+    def record(self, summary: dict[str, Any], started: float) -> None:
+        name = f"{datetime.fromtimestamp(started, UTC):%Y%m%dT%H%M%S.%fZ}.json"
+        with suppress(OSError):  # a full disk must not hide the error that it caused
+            storage.write_json(storage.join(self.uri, "runs", name), summary)
+
+    def stage(self, name: str, inputs: Sequence[object], run: Callable[[Stage], Any]) -> Stage:
+        """Run a stage, unless it has already finished on the same inputs."""
+        stage = Stage(storage.join(self.uri, "stages", f"{name}-{fingerprint(*inputs)}"))
+        self._used.add(stage.uri)
+        if not storage.exists(stage.file(_MANIFEST)):
+            self._check_sharing()
+            start = time.perf_counter()
+            storage.write_json(stage.file(_MANIFEST), run(stage))
+            self.seconds[name] = round(time.perf_counter() - start, 2)
+        return Stage(stage.uri, storage.read_json(stage.file(_MANIFEST)))
+
+    def map(self, title: str, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        self.progress.begin(title, len(items), "tasks")
+        return self.workers.map(function, items, self.progress.update)
+
+    def remember(self, name: str, choose: Callable[[], Any]) -> Any:
+        """A choice that is made once for this work directory."""
+        uri = storage.join(self.uri, f"{name}.json")
+        if not storage.exists(uri):
+            storage.write_json(uri, choose())
+        return storage.read_json(uri)
+
+    def discard(self, stage: Stage) -> None:
+        storage.delete(stage.file(_MANIFEST))  # first, so that half a stage never passes for a whole one
+        storage.delete(stage.uri)
+
+    def discard_unused(self) -> None:
+        for entry in storage.entries(storage.join(self.uri, "stages")):
+            if entry.uri not in self._used:
+                self.discard(Stage(entry.uri))
+
+    def _check_sharing(self) -> None:
+        if not self._is_shared:
+            check_shared(self.uri, self.workers)
+            self._is_shared = True
+
+
+def check_shared(folder: str, workers: Workers) -> None:
+    """Fail now, and not after hours, if executors do not see the driver's folder."""
+    probe = storage.join(folder, f".probe-{new_attempt()}")
+    storage.write_bytes(probe, b"")
+    try:
+        workers.map(partial(_look_for, folder), [probe] * workers.slots)
+    finally:
+        storage.delete(probe)
+
+
+def _look_for(folder: str, probe: str) -> None:
+    if not storage.exists(probe):
+        raise InputError(f"Executors cannot see {folder}. Use a mounted folder, HDFS or an object store for it.")

@@ -1,0 +1,95 @@
+"""Senses as mixtures of components.
+
+A component is what a rule scores against a context: one of AdaGram's prototypes, or a fine cluster's centre. The
+posterior of a sense is the sum of its components' posteriors. A word with one sense needs no components.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import Array, offsets_of, owners
+
+
+class Mixtures(NamedTuple):
+    sense_offsets: Array
+    """Where each word's senses start, most probable first."""
+    priors: Array
+    component_offsets: Array
+    component_senses: Array
+    """Each component's sense, counted within its word."""
+    component_biases: Array
+    """Log prior of each component."""
+    component_vectors: Array
+
+    def check(self, width: int) -> None:
+        """Raise a ValueError unless a kernel can follow every index."""
+        n_senses, n_components = np.diff(self.sense_offsets), np.diff(self.component_offsets)
+        senses = self.component_senses
+        if not (
+            len(n_senses) == len(n_components)
+            and self.sense_offsets[0] == self.component_offsets[0] == 0
+            and (n_senses >= 1).all()
+            and (n_components >= 0).all()
+            and self.sense_offsets[-1] == len(self.priors)
+            and self.component_offsets[-1] == len(senses) == len(self.component_biases)
+            and self.component_vectors.shape == (len(senses), width)
+            and ((senses >= 0) & (senses < n_senses[owners(self.component_offsets)])).all()
+        ):
+            raise ValueError("its senses and components do not fit together")
+
+
+class Components(NamedTuple):
+    """One word's components."""
+
+    senses: Array
+    biases: Array
+    vectors: Array
+
+
+class WordSenses(NamedTuple):
+    """What a method finds for one word. Senses are in falling order of prior."""
+
+    priors: Array
+    vectors: Array
+    components: Components
+    posteriors: Array
+    """A row for each sampled occurrence."""
+    centroids: Array | None = None
+
+
+def mixtures_of(priors: Sequence[Array], components: Sequence[Components]) -> Mixtures:
+    """The mixtures of some words, in order."""
+    senses, biases, vectors = zip(*components, strict=True)
+    return Mixtures(
+        offsets_of([len(word) for word in priors]),
+        np.concatenate(priors, dtype=np.float64),
+        offsets_of([len(word) for word in senses]),
+        np.concatenate(senses, dtype=np.int32),
+        np.concatenate(biases, dtype=np.float32),
+        np.concatenate(vectors, dtype=np.float32),
+    )
+
+
+def mixtures_in(arrays: Mapping[str, Array]) -> Mixtures:
+    return Mixtures(*(arrays[name] for name in Mixtures._fields))
+
+
+def by_falling_prior(posteriors: Array, groups: Array) -> tuple[Array, Array]:
+    """Sum components' posteriors within their groups. Returns each component's sense, and the senses' posteriors."""
+    _, senses = np.unique(groups, return_inverse=True)
+    ranks = np.argsort(np.argsort(-np.bincount(senses, posteriors.sum(axis=0)), kind="stable"))
+    return ranks[senses], posteriors @ np.eye(len(ranks), dtype=np.float32)[ranks[senses]]
+
+
+def priors_from(posteriors: Array) -> Array:
+    mass = posteriors.sum(axis=0, dtype=np.float64)
+    return mass / mass.sum()
+
+
+def weakest_sense(posteriors: Array, count: int, min_prior: float, min_occurrences: int) -> int | None:
+    """The sense with the least evidence, if that is too little. Evidence is winning occurrences, not prior mass."""
+    shares = np.bincount(posteriors.argmax(axis=1), minlength=posteriors.shape[1]) / len(posteriors)
+    weakest = int(shares.argmin())
+    return weakest if len(shares) > 1 and shares[weakest] < max(min_prior, min_occurrences / count) else None

@@ -1,0 +1,21 @@
+"""The sentence around an occurrence."""
+
+import re
+
+_REACH = 130
+_LAST_BREAK = re.compile(r".*(?:[\n\r]|\w{3}[\"')”»]*[.!?][\"')”»]* +(?=[^a-z]|$))", re.DOTALL)
+_FIRST_BREAK = re.compile(r"(?=[\n\r])|(?:(?<=\w{3})|^)[\"')”»]*[.!?][\"')”»]*(?= [^a-z]|$)")
+
+
+def sentence_at(text: str, start: int, stop: int) -> tuple[str, int]:
+    """The sentence that holds `text[start:stop]`, cut short between words if it is long, and where that starts in it."""
+    before, after = text[max(start - _REACH, 0) : start], text[stop : stop + _REACH]
+    if found := _LAST_BREAK.match(before):
+        before = before[found.end() :]
+    elif start > _REACH:
+        before = "… " + before.partition(" ")[2]
+    if found := _FIRST_BREAK.search(after):
+        after = after[: found.end()]
+    elif stop + _REACH < len(text):
+        after = after.rpartition(" ")[0] + " …"
+    return before + text[start:stop] + after, len(before)
