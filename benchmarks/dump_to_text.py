@@ -1,6 +1,7 @@
 """Dump to text beside wikiextractor, which is only a peer here: `pip install wikiextractor`.
 
-Both run as whole commands on one bz2 file and write JSON lines. Start-up and child processes count.
+Both run as whole commands on one bz2 file and write JSON lines. Child processes count. The first row leaves out
+each command's start-up, as measured on a dump of one page; the second includes it.
 """
 
 import bz2
@@ -16,36 +17,46 @@ from typing import Any
 DATA = Path(os.environ.get("WSD_SPARK_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 DUMP = DATA / "dumps" / "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 COPIES = 10
+OURS = ["-c", "from wsd_spark.cli.app import main; main()", "text"]
+# With no templates the peer skips a pass over the dump, so this is faster than its default.
+PEER = ["-m", "wikiextractor.WikiExtractor", "--json", "--no-templates", "--processes", "1", "--quiet", "--output", "-"]
 
 
-def enlarged(xml: bytes) -> bytes:
-    """A dump with its pages repeated, so that start-up does not decide the result."""
+def samples() -> tuple[bytes, bytes]:
+    """A dump of one page, and the whole dump with its pages repeated."""
+    xml = bz2.decompress(DUMP.read_bytes())
     start, stop = xml.index(b"  <page>"), xml.rindex(b"</mediawiki>")
-    return xml[:start] + xml[start:stop] * COPIES + xml[stop:]
+    one_page = xml[: xml.index(b"  <page>", start + 1)] + xml[stop:]
+    return one_page, xml[:start] + xml[start:stop] * COPIES + xml[stop:]
 
 
-def cpu_seconds(*arguments: str) -> float:
+def cpu_seconds(command: list[str], path: Path, min_documents: int = 0) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    output = subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout
+    output = subprocess.run([sys.executable, *command, path], capture_output=True, check=True).stdout
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if output.count(b"\n") < COPIES:
-        raise RuntimeError(f"{arguments} printed no documents")
+    if output.count(b"\n") < min_documents:
+        raise RuntimeError(f"{command} printed too few documents")
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def speeds(command: list[str], small: Path, large: Path, megabytes: float) -> tuple[float, float]:
+    """MB per CPU-second without and with start-up."""
+    start_up = min(cpu_seconds(command, small) for _ in range(2))
+    total = cpu_seconds(command, large, min_documents=100 * COPIES)
+    return megabytes / (total - start_up), megabytes / total
+
+
 def run() -> list[dict[str, Any]]:
-    peer_name = f"wikiextractor {version('wikiextractor')}"
-    xml = enlarged(bz2.decompress(DUMP.read_bytes()))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "dump.xml.bz2")
-        path.write_bytes(bz2.compress(xml))
-        ours = cpu_seconds("-c", "from wsd_spark.cli.app import main; main()", "text", str(path))
-        # With no templates it skips a pass over the dump, which makes this its fastest mode.
-        options = ["--json", "--no-templates", "--processes", "1", "--quiet", "--output", "-"]
-        peer = cpu_seconds("-m", "wikiextractor.WikiExtractor", *options, str(path))
+    common = {"peer_name": f"wikiextractor {version('wikiextractor')}", "unit": "MB of XML per CPU-second"}
+    one_page, xml = samples()
     megabytes = len(xml) / 1e6
-    row = {"what": "bz2 dump to text", "ours": megabytes / ours, "peer": megabytes / peer}
-    return [row | {"peer_name": peer_name, "unit": "MB of XML per CPU-second"}]
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = Path(folder, "small.xml.bz2"), Path(folder, "large.xml.bz2")
+        small.write_bytes(bz2.compress(one_page))
+        large.write_bytes(bz2.compress(xml))
+        ours, peer = (speeds(command, small, large, megabytes) for command in (OURS, PEER))
+    names = "bz2 dump to text", f"bz2 dump to text, {megabytes:.0f} MB with start-up"
+    return [{"what": what, "ours": a, "peer": b, **common} for what, a, b in zip(names, ours, peer, strict=True)]
 
 
 if __name__ == "__main__":

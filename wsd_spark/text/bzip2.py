@@ -8,8 +8,10 @@ import bz2
 import io
 import re
 from collections.abc import Iterator
+from itertools import product
 
 import indexed_bzip2
+import numpy as np
 import pyarrow as pa
 
 _BLOCK, _END = 0x314159265359, 0x177245385090
@@ -44,24 +46,35 @@ def _bits(data: bytes, start: int, count: int) -> int:
     return int.from_bytes(data[first:last].ljust(last - first, b"\0")) >> (8 * last - start - count) & (1 << count) - 1
 
 
-def _find(data: bytes, mark: int) -> Iterator[int]:
-    """The bit offsets of a mark. At each shift, five of its bytes are whole."""
-    for shift in range(8):
-        needle = (mark << 8 - shift).to_bytes(7)[1:6]
-        at = 0
-        while (at := data.find(needle, at + 1)) > 0:
-            if _bits(data, bit := 8 * (at - 1) + shift, _MARK_BITS) == mark:
-                yield bit
+def _clues() -> dict[int, list[tuple[int, int]]]:
+    """Every 16 bits that start within a mark's first 16, with that mark and how far into it they start."""
+    clues: dict[int, list[tuple[int, int]]] = {}
+    for mark, shift in product((_BLOCK, _END), range(16)):
+        clues.setdefault(mark >> 32 - shift & 0xFFFF, []).append((mark, shift))
+    return clues
+
+
+_CLUES = _clues()
+_IS_CLUE = np.isin(np.arange(1 << 16), list(_CLUES))
+
+
+def _find(data: bytes) -> Iterator[tuple[int, int]]:
+    """The bit offset and kind of each mark. Wherever it starts, it covers an aligned 16-bit word that is a clue."""
+    words = np.frombuffer(data, ">u2", len(data) // 2)
+    for index in np.flatnonzero(_IS_CLUE.take(words)).tolist():
+        for mark, shift in _CLUES[words.item(index)]:
+            if (bit := 16 * index - shift) >= 0 and _bits(data, bit, _MARK_BITS) == mark:
+                yield bit, mark
 
 
 def _marks(file: _Source, start: int) -> Iterator[tuple[int, int]]:
     """The bit offset and kind of every mark from byte `start` on."""
     for offset in range(start, file.size, _WINDOW_BYTES):
         data = file.read(offset, _WINDOW_BYTES + _LOOKAHEAD_BYTES)
-        # Compressed data can spell a mark by chance, but will hardly go on as a real one does.
-        found = [(bit, _BLOCK) for bit in _find(data, _BLOCK) if _starts_block(data, bit)]
-        found += [(bit, _END) for bit in _find(data, _END) if _ends_stream(data, bit)]
-        yield from ((8 * offset + bit, kind) for bit, kind in sorted(found) if bit < 8 * _WINDOW_BYTES)
+        for bit, kind in _find(data):
+            # Compressed data can spell a mark by chance, but will hardly go on as a real one does.
+            if bit < 8 * _WINDOW_BYTES and (_starts_block if kind == _BLOCK else _ends_stream)(data, bit):
+                yield 8 * offset + bit, kind
 
 
 def _starts_block(data: bytes, bit: int) -> bool:

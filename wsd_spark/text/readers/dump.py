@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple, cast
-from xml.etree.ElementTree import Element, ParseError, XMLPullParser
-from xml.parsers.expat import ErrorString
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 import pyarrow as pa
 
@@ -24,7 +24,6 @@ _FILE, _CATEGORY = "6", "14"
 _CANONICAL = "media special talk user project file image mediawiki template help category wikipedia portal module draft"
 _ENGLISH = {name + suffix for name in _CANONICAL.split() for suffix in ("", " talk")}
 _REDIRECT = re.compile(r"\s*+#(?:redirect|redirection|omdirigering|weiterleitung|redirección)\s*+:?\s*+\[\[", re.I)
-_Events = Iterator[tuple[str, Element]]
 
 
 class Page(NamedTuple):
@@ -39,12 +38,12 @@ class Page(NamedTuple):
 
 def root_name(head: bytes) -> str | None:
     """The name of the outermost element, if these are the first bytes of XML."""
-    parser: XMLPullParser[Element] = XMLPullParser(["start"])
-    with suppress(ParseError, ValueError, LookupError):
-        parser.feed(head)
-        for _, element in cast(_Events, parser.read_events()):
-            return _name(element)
-    return None
+    names = []
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda name, _: names.append(name)
+    with suppress(expat.ExpatError, ValueError, LookupError):
+        parser.Parse(head, False)
+    return names[0] if names else None
 
 
 def header(head: bytes) -> bytes:
@@ -59,11 +58,11 @@ def read(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.Recor
 def _documents(span: Span, settings: InputSettings, tally: Tally) -> Iterator[Document]:
     prose, prefixes = Prose((), settings.drop_sections), _ENGLISH
     for element in _top_elements(span):
-        if _name(element) == "siteinfo":
-            names = {entry.get("key"): entry.text or "" for entry in element.iterfind("{*}namespaces/*")}
+        if element.tag == "siteinfo":
+            names = {entry.get("key"): entry.text or "" for entry in element.iterfind("namespaces/namespace")}
             prose = Prose([names.get(_FILE, ""), names.get(_CATEGORY, "")], settings.drop_sections)
             prefixes = _ENGLISH | set(map(normal_name, names.values()))
-        elif _name(element) != "page":
+        elif element.tag != "page":
             tally.skip("not a page")
         elif reason := _unwanted(page := _page(element), prefixes):
             tally.skip(reason)
@@ -96,59 +95,58 @@ def _prose_of(page: Page, prose: Prose, span: Span, tally: Tally) -> str:
     return text
 
 
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
 def _page(page: Element) -> Page:
-    schema = page.tag.removesuffix("page")
+    revision = next(page.iter("revision"), Element("revision"))
     return Page(
-        id=page.findtext(f"{schema}id", "").strip(),
-        title=page.findtext(f"{schema}title", ""),
-        namespace=page.findtext(f"{schema}ns", "").strip() or None,
-        is_redirect=page.find(f"{schema}redirect") is not None,
-        model=page.findtext(f"{schema}revision/{schema}model") or "wikitext",
-        text=page.findtext(f"{schema}revision/{schema}text", ""),
+        id=page.findtext("id", "").strip(),
+        title=page.findtext("title", ""),
+        namespace=page.findtext("ns", "").strip() or None,
+        is_redirect=page.find("redirect") is not None,
+        model=revision.findtext("model") or "wikitext",
+        text=revision.findtext("text", ""),
     )
 
 
+class _Children:
+    """Builds the children of the root one by one. A page holds only its latest revision."""
+
+    def __init__(self, uri: str) -> None:
+        self.finished: list[Element] = []
+        self.n_elements = 0
+        self._uri, self._builder = uri, TreeBuilder()
+        self._path: list[Element] = []
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = True  # or else each entity costs a call
+        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
+        self.parser.CharacterDataHandler = self._builder.data
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        if not self._path and name != "mediawiki":
+            raise InputError(f"{self._uri} is XML, but not a MediaWiki dump. Convert it to text or JSON Lines.")
+        self._path.append(self._builder.start(name, attributes))
+        self.n_elements += 1
+
+    def _end(self, name: str) -> None:
+        self._builder.end(name)
+        element = self._path.pop()
+        if len(self._path) == 1:
+            self._path[0].remove(element)
+            self.finished.append(element)
+        elif name == "revision" and len(revisions := self._path[-1].findall(name)) > 1:
+            self._path[-1].remove(min(revisions, key=lambda revision: revision.findtext("timestamp", "")))
+
+
 def _top_elements(span: Span) -> Iterator[Element]:
-    """Each child of the root, which then forgets it. A page holds only its latest revision."""
-    path: list[Element] = []
-    latest = None
-    for event, element in _events(span):
-        if event == "start":
-            if not path and _name(element) != "mediawiki":
-                raise InputError(f"{span.uri} is XML, but not a MediaWiki dump. Convert it to text or JSON Lines.")
-            path.append(element)
-            continue
-        path.pop()
-        if len(path) == 2 and element.tag.endswith("revision"):
-            if latest is not None:
-                older, element = sorted([latest, element], key=lambda revision: revision.findtext("{*}timestamp", ""))
-                path[1].remove(older)
-            latest = element
-        elif len(path) == 1:
-            yield element
-            path[0].remove(element)
-            latest = None
-
-
-def _events(span: Span) -> _Events:
-    parser: XMLPullParser[Element] = XMLPullParser(["start", "end"])
+    children = _Children(span.uri)
     n_pending = 0
     for chunk in _document(span):
-        try:
-            parser.feed(chunk) if chunk is not None else parser.close()
-            events = list(cast(_Events, parser.read_events()))
-        except ParseError as error:
-            raise _malformed(span, error, at_end=chunk is None) from None
-        except (ValueError, LookupError) as error:
-            raise InputError(f"{span.uri} declares an encoding that cannot be read: {error}. Use UTF-8.") from None
-        n_pending = 0 if events else n_pending + len(chunk or b"")
+        n_before = children.n_elements
+        _parse(children.parser, chunk, span)
+        n_pending = 0 if children.n_elements > n_before else n_pending + len(chunk or b"")
         if n_pending > MAX_ELEMENT_BYTES:
             raise InputError(f"{span.uri} has an XML element of over {MAX_ELEMENT_BYTES:,} bytes. Remove that page.")
-        yield from events
+        yield from children.finished
+        children.finished.clear()
 
 
 def _document(span: Span) -> Iterator[bytes | None]:
@@ -161,11 +159,18 @@ def _document(span: Span) -> Iterator[bytes | None]:
     yield None
 
 
-def _malformed(span: Span, error: ParseError, at_end: bool) -> InputError:
-    if at_end:
-        return InputError(f"{span.uri} is cut off: it ends before </mediawiki>. Download it again.")
-    place = f"after byte {span.start:,}" if span.start else f"at line {error.position[0]:,}"
-    return InputError(
-        f"{span.uri} is damaged XML {place}: {ErrorString(error.code)}.\n"
-        "Download it again, or check that it is in the encoding that it declares."
-    )
+def _parse(parser: expat.XMLParserType, chunk: bytes | None, span: Span) -> None:
+    try:
+        parser.Parse(chunk or b"", chunk is None)
+    except InputError:
+        raise
+    except expat.ExpatError as error:
+        if chunk is None:
+            raise InputError(f"{span.uri} is cut off: it ends before </mediawiki>. Download it again.") from None
+        place = f"after byte {span.start:,}" if span.start else f"at line {error.lineno:,}"
+        raise InputError(
+            f"{span.uri} is damaged XML {place}: {expat.ErrorString(error.code)}.\n"
+            "Download it again, or check that it is in the encoding that it declares."
+        ) from None
+    except (ValueError, LookupError) as error:
+        raise InputError(f"{span.uri} declares an encoding that cannot be read: {error}. Use UTF-8.") from None

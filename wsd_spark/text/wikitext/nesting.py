@@ -1,6 +1,8 @@
 """Resolving nested constructs from the inside out, in one pass."""
 
+import re
 from collections.abc import Callable
+from functools import cache
 
 GAP = "\x01"
 """Marks where something was dropped, so that the punctuation around it can be mended. XML cannot hold it."""
@@ -12,17 +14,24 @@ class TooDeepError(Exception):
     """Constructs nest more than `MAX_DEPTH` deep."""
 
 
+@cache
+def _splitter(bracket: str) -> Callable[[str], list[str]]:
+    """As `str.split`, which is slower to find two characters."""
+    return re.compile(re.escape(bracket)).split
+
+
 def resolve(text: str, opener: str, closer: str, render: Callable[[str], str], unmatched: str = "") -> str:
     """Replace each construct by `render` of its content, in which inner constructs are already replaced.
 
     A bracket with no partner becomes `unmatched`, and the text around it is kept.
     """
-    lead, *opened = text.split(opener)
-    output = [lead.replace(closer, unmatched)]
+    split_at_closers = _splitter(closer)
+    lead, *opened = _splitter(opener)(text)
+    output = [unmatched.join(split_at_closers(lead))]
     starts: list[int] = []
     depths: list[int] = []  # of each open construct, counting what has been closed inside it
     for piece in opened:
-        content, *closed = piece.split(closer)
+        content, *closed = split_at_closers(piece)
         if len(closed) == 1 and not starts:  # the usual case, which needs no stack
             output += render(content), closed[0]
             continue

@@ -26,7 +26,8 @@ def paragraphs(text: str) -> str:
     for characters, replacement in (_INVISIBLE, ""), (_BLANKS, " "):
         for character in characters:
             text = text.replace(character, replacement)
-    return "\n".join(line.strip() for line in _SPACES.sub(" ", text).split("\n") if _LETTER.search(line))
+    lines = (_SPACES.sub(" ", line) if "  " in line else line for line in text.split("\n"))
+    return "\n".join(line.strip() for line in lines if _LETTER.search(line))
 
 
 def _blocks(text: str) -> Iterator[str]:
@@ -47,6 +48,8 @@ def _blocks(text: str) -> Iterator[str]:
 
 def _unquoted(line: str) -> str:
     """Remove the apostrophes that mean bold and italic, and keep those that are text."""
+    if "'" not in line:
+        return line
     pieces = _QUOTES.split(line)
     if "''" not in "|".join(pieces[1::2]):  # no run is longer than two
         return "".join(pieces[::2])

@@ -34,8 +34,8 @@ class Prose:
 
 def _drop_tables(text: str, edges: re.Pattern[str]) -> str:
     """The group of `edges` matches in an opener only."""
-    marked = edges.sub(lambda edge: _OPEN if edge[1] else _CLOSE, text)
-    return resolve(marked, _OPEN, _CLOSE, lambda _: "\n\n", unmatched="\n")
+    marked, n_edges = edges.subn(lambda edge: _OPEN if edge[1] else _CLOSE, text)
+    return resolve(marked, _OPEN, _CLOSE, lambda _: "\n\n", unmatched="\n") if n_edges else text
 
 
 def _first_variant(match: re.Match[str]) -> str:
