@@ -4,6 +4,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import wsd_spark
+from tests.planted import write_corpus
+from wsd_spark.cli.app import main
+from wsd_spark.config.loading import load_settings
+from wsd_spark.pipeline.build import Request, build
+from wsd_spark.pipeline.progress import Progress
+from wsd_spark.pipeline.workers import Workers
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -15,3 +23,69 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public data sets are absent; set WSD_SPARK_DATA")
     return folder
+
+
+SMALL = [
+    "training.vector_size=24",
+    "training.replicas=2",
+    "training.epochs=4",
+    "training.rounds=8",
+    "training.sample=0.01",
+]
+
+
+@pytest.fixture(scope="session")
+def workers():
+    """One local Spark context for all tests. Commands that run in this process use it too."""
+    with Workers("local[2]") as shared:
+        assert shared.slots == 2
+        yield shared
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("corpus") / "planted.txt")
+
+
+@pytest.fixture(scope="session")
+def build_model(workers):
+    """Builds with small settings and `KEY=VALUE` overrides, and returns the run's summary."""
+
+    def run(source, out, *overrides, progress=None, **request):
+        request = Request([str(source)], str(out), load_settings(None, [*SMALL, *overrides]), **request)
+        return build(request, workers, progress or Progress())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def ice_path(build_model, corpus, tmp_path_factory):
+    return build_model(corpus, tmp_path_factory.mktemp("ice") / "model", "method=ice")["out"]
+
+
+@pytest.fixture(scope="session")
+def adagram_path(build_model, corpus, tmp_path_factory):
+    return build_model(corpus, tmp_path_factory.mktemp("adagram") / "model", "method=adagram")["out"]
+
+
+@pytest.fixture(scope="session", params=["ice", "adagram"])
+def model_path(request):
+    """The folder of a model of the planted corpus, by each method."""
+    return request.getfixturevalue(f"{request.param}_path")
+
+
+@pytest.fixture(scope="session")
+def model(model_path):
+    return wsd_spark.load(model_path)
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs wsd-spark in this process, and returns its exit code, standard output and standard error."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main([str(argument) for argument in arguments])
+        return ending.value.code, *capsys.readouterr()
+
+    return run

@@ -3,34 +3,51 @@
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 import typer
 
-from wsd_spark.cli import building, evaluate, queries, text
 from wsd_spark.cli.output import note
 from wsd_spark.errors import WsdError
 
-app = typer.Typer(
-    help="Induce the senses of words from a corpus, and tag text with them.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command()(building.build)
-app.command()(text.text)
-app.command()(queries.info)
-app.command()(queries.senses)
-app.command()(queries.disambiguate)
-app.command()(evaluate.evaluate)
-app.command()(evaluate.score)
+_MODULES = {
+    "build": "building",
+    "demo": "demo",
+    "text": "text",
+    "info": "queries",
+    "senses": "queries",
+    "disambiguate": "queries",
+    "tag": "tagging",
+    "concordance": "tagging",
+    "report": "report",
+    "evaluate": "evaluate",
+    "score": "evaluate",
+    "diff": "versions",
+    "rollback": "versions",
+    "import": "formats",
+    "export": "formats",
+    "fit-lexicon": "dictionary",
+    "link": "dictionary",
+    "train-tagger": "dictionary",
+}
+
+
+def _app(wanted: Sequence[str]) -> typer.Typer:
+    """With only the command that is wanted, if that is known, since each takes time to set up."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(help="Induce the senses of words from a corpus, and tag text with them.")(lambda: None)
+    for name in [name for name in wanted if name in _MODULES] or _MODULES:
+        function = "import_model" if name == "import" else name.replace("-", "_")
+        app.command(name)(getattr(import_module(f"wsd_spark.cli.{_MODULES[name]}"), function))
+    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        app(arguments, prog_name="wsd-spark")
+        _app(arguments[:1])(arguments, prog_name="wsd-spark")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would fail again as it exits
     except (WsdError, OSError, MemoryError) as error:
-        note(f"Error: {error or 'Out of memory.'}")
+        note(f"Error: {str(error) or 'Out of memory.'}")
         sys.exit(error.exit_code if isinstance(error, WsdError) else 1)

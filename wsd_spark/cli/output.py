@@ -33,7 +33,7 @@ def note(message: str) -> None:
 def say_json(value: Any) -> None:
     """One line of JSON."""
     line = json.dumps(value, ensure_ascii=False, allow_nan=False)
-    print(re.sub(f"[{_CONTROLS}]", lambda match: f"\\u{ord(match[0]):04x}", line))
+    print(line if line.isprintable() else re.sub(f"[{_CONTROLS}]", lambda match: f"\\u{ord(match[0]):04x}", line))
 
 
 def say_table(rows: Iterable[Sequence[str]], align: str = "") -> None:
