@@ -16,6 +16,10 @@ from wsd_spark.text.tokeniser import Tokeniser
 _MAX_LINE = 1 << 20
 
 
+def is_binary(uri: str) -> bool:
+    return files.extension(uri) == "bin"
+
+
 def write_word2vec(uri: str, keys: Sequence[str], vectors: Array, binary: bool) -> None:
     if spaced := next((key for key in keys if re.search(r"\s", key)), None):
         raise InputError(f"The word2vec format cannot hold the space in {spaced!r}. Use --format parquet.")
@@ -36,7 +40,7 @@ def read_word2vec(uri: str, tokeniser: Tokeniser) -> tuple[list[str], Array]:
         raise InputError(f"The vectors {uri} do not exist.")
     try:
         with files.open_binary(uri) as file:
-            words, rows = _read_binary(file) if files.extension(uri).lstrip(".") == "bin" else _read_text(file)
+            words, rows = _read_binary(file) if is_binary(uri) else _read_text(file)
         firsts: dict[str, int] = {}
         for index, word in enumerate(words):
             firsts.setdefault(tokeniser.word(word.decode()), index)

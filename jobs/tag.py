@@ -1,0 +1,8 @@
+"""Tag a corpus. The options are those of `wsd-spark tag`."""
+
+import sys
+
+from wsd_spark.cli.app import main
+
+if __name__ == "__main__":
+    main(["tag", *sys.argv[1:]])

@@ -1,0 +1,48 @@
+"""The `export` and `import` commands."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+import wsd_spark
+from wsd_spark.cli.options import ModelOut, ModelPath
+from wsd_spark.cli.output import note, say
+
+
+class Format(StrEnum):
+    word2vec = "word2vec"
+    parquet = "parquet"
+    adagram = "adagram"
+
+
+class Split(StrEnum):
+    words = "words"
+    whitespace = "whitespace"
+
+
+def export(
+    model: ModelPath,
+    kind: Annotated[Format, typer.Option("--format", help="word2vec is binary if the file's name ends in .bin.")],
+    out: Annotated[str, typer.Option("--out", metavar="FILE", help="The file to write.")],
+) -> None:
+    """Write every sense in a format that other tools read."""
+    from wsd_spark.model.export import export_model
+
+    say(f"Wrote {' and '.join(export_model(wsd_spark.load(model), kind.value, out))}.")
+
+
+def import_model(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A model that AdaGram.jl or `export` saved.")],
+    out: ModelOut,
+    window: Annotated[int | None, typer.Option(min=1, max=100, help="Context words on each side. Default: 5.")] = None,
+    split: Annotated[Split | None, typer.Option(help="How text is cut into tokens. Default: words.")] = None,
+) -> None:
+    """Publish an AdaGram.jl file as a model."""
+    from wsd_spark.model import folder
+    from wsd_spark.model.adagram_models import import_adagram
+
+    folder.check_destination(out)
+    contents = import_adagram(file, note, window, split and split.value)
+    folder.publish(contents, out)
+    say(f"Published {out}: {len(contents.arrays['counts']):,} words with {len(contents.arrays['priors']):,} senses.")

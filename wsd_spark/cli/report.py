@@ -1,0 +1,25 @@
+"""The `report` command."""
+
+from typing import Annotated
+
+import typer
+
+import wsd_spark
+from wsd_spark.cli.options import ModelPath
+from wsd_spark.cli.output import say
+
+
+def report(
+    model: ModelPath,
+    out: Annotated[str, typer.Option("--out", metavar="FILE", help="The HTML file to write.")],
+    words: Annotated[
+        list[str] | None, typer.Option("--word", metavar="WORD", help="Add this word; repeatable.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=0, metavar="N", help="How many of the most ambiguous words to hold.")] = 150,
+) -> None:
+    """Write one offline HTML page that shows a model's senses."""
+    from wsd_spark import storage
+    from wsd_spark.report.page import write_report
+
+    n_words = write_report(wsd_spark.load(model), storage.name(storage.absolute(model)), out, words or [], top)
+    say(f"Wrote {out}, with {n_words:,} words.")

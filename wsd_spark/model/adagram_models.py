@@ -1,0 +1,176 @@
+"""Between a model and a file of AdaGram.jl, with a JSON companion for what that format cannot hold."""
+
+import hashlib
+import io
+import json
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wsd_spark import storage
+from wsd_spark.arrays import Array, offsets_of, owners, pad_rows, unit
+from wsd_spark.errors import InputError
+from wsd_spark.model import adagram_file
+from wsd_spark.model.adagram_file import AdaGramFile
+from wsd_spark.model.folder import Contents
+from wsd_spark.model.layout import N_NEIGHBOURS, assemble
+from wsd_spark.model.model import Model
+from wsd_spark.senses.mixtures import Mixtures
+from wsd_spark.senses.neighbours import nearest_of_other_words
+from wsd_spark.senses.rules import TreeRule
+from wsd_spark.text import files
+from wsd_spark.text.tokeniser import Tokeniser
+from wsd_spark.text.vocabulary import Vocabulary
+
+_RULE = {"window": 5, "temperature": 1.0}
+# So small that AdaGram.jl gives a word's empty slots, which have no vector, less than its threshold of prior.
+_CONCENTRATION = 1e-4
+
+
+class _Senses(NamedTuple):
+    """How a file's saved prototypes make up senses."""
+
+    members: Array
+    """Each prototype's sense, counted within its word."""
+    biases: Array
+    priors: Array
+    numbers: Array
+
+
+def export_adagram(model: Model, uri: str) -> list[str]:
+    """Returns the files written."""
+    if model.contents.manifest.get("rule") != "tree" or model.contents.manifest["kind"] != "induced":
+        raise InputError("Only an AdaGram model has the tree that this format needs. Use --format word2vec or parquet.")
+    (file, senses), content = _as_file(model), io.BytesIO()
+    adagram_file.write(file, content)
+    companion = {
+        "tokeniser": asdict(model.tokeniser),
+        "rule": model.contents.manifest["rule_settings"],
+        "senses": {name: values.tolist() for name, values in senses._asdict().items()},
+    }
+    companion["sha256"] = _digest(content.getvalue(), companion)
+    storage.write_bytes(uri, content.getvalue())
+    storage.write_bytes(_companion(uri), json.dumps(companion, separators=(",", ":")).encode() + b"\n")
+    return [uri, _companion(uri)]
+
+
+def import_adagram(uri: str, note: Callable[[str], None], window: int | None = None, split: Any = None) -> Contents:
+    """`window` and the tokeniser's `split` override the companion's, and the defaults."""
+    content = b"".join(files.read_chunks(uri))
+    try:
+        file = adagram_file.parse(content)
+    except ValueError as error:
+        raise InputError(
+            f"{uri} is not a whole AdaGram.jl model: {str(error)[:100]}.\nCopy it again, or save it with save_model."
+        ) from None
+    if known := _read_companion(_companion(uri), content, note):
+        tokeniser = Tokeniser(**known["tokeniser"])
+        senses = _Senses(**{name: np.array(values) for name, values in known["senses"].items()})
+    else:
+        tokeniser, senses = Tokeniser(fold_case=all(word == word.lower() for word in file.words)), _own_senses(file)
+        file = file._replace(words=_respelt(file.words, tokeniser))
+    tokeniser = replace(tokeniser, split=split or tokeniser.split)
+    _note_unreachable(file.words, tokeniser, note)
+    nodes, offsets, steps = adagram_file.tree_of(file)
+    rule = TreeRule(nodes=pad_rows(nodes), path_offsets=offsets, path_steps=steps, **known.get("rule", _RULE))
+    return _as_contents(file, senses, tokeniser, replace(rule, window=window or rule.window))
+
+
+def _as_file(model: Model) -> tuple[AdaGramFile, _Senses]:
+    """A word's components become its prototypes. A word that has none gets its one sense's vector."""
+    mixtures, arrays, size = model.checked_mixtures, model.contents.arrays, model.vectors.shape[1]
+    n_components, frequencies = np.diff(mixtures.component_offsets), arrays["counts"]
+    offsets = offsets_of(np.maximum(n_components, 1))
+    words = owners(offsets)
+    slots, mixed = np.arange(len(words)) - offsets[words], n_components[words] > 0
+    vectors, members = model.vectors[mixtures.sense_offsets[words]], np.zeros(len(words), np.int32)
+    biases = np.zeros(len(words))
+    vectors[mixed], members[mixed] = mixtures.component_vectors[:, :size], mixtures.component_senses
+    biases[mixed] = mixtures.component_biases
+    counts = np.zeros((len(frequencies), slots.max() + 1))
+    counts[words, slots] = _shares(np.exp(biases), words) * frequencies[words]
+    tree = adagram_file.tree_tables(
+        arrays["rule_nodes"][:, :size], arrays["rule_path_offsets"], arrays["rule_path_steps"]
+    )
+    tables = {"counts": counts, "offsets": offsets, "slots": slots, "vectors": vectors, **tree}
+    file = AdaGramFile(_CONCENTRATION, 0.0, list(model), frequencies, **tables)
+    return file, _Senses(members, biases, mixtures.priors, arrays["numbers"])
+
+
+def _own_senses(file: AdaGramFile) -> _Senses:
+    """Each saved prototype is a sense, and keeps its number."""
+    words = owners(file.offsets)
+    priors = _shares(np.maximum(file.priors()[words, file.slots], 1e-30), words)
+    order = np.lexsort((-priors, words))
+    return _Senses(np.argsort(order) - file.offsets[words], np.log(priors), priors[order], file.slots[order] + 1)
+
+
+def _as_contents(file: AdaGramFile, senses: _Senses, tokeniser: Tokeniser, rule: TreeRule) -> Contents:
+    words, n_saved = owners(file.offsets), np.diff(file.offsets)
+    n_senses = np.maximum.reduceat(senses.members, file.offsets[:-1]) + 1
+    offsets, mixed = offsets_of(n_senses), n_saved[words] > 1
+    mixtures = Mixtures(
+        offsets,
+        senses.priors.astype(float),
+        offsets_of(np.where(n_saved > 1, n_saved, 0)),
+        senses.members[mixed].astype(np.int32),
+        senses.biases[mixed].astype(np.float32),
+        pad_rows(file.vectors[mixed]),
+    )
+    ids, vectors = offsets[words] + senses.members, np.zeros((offsets[-1], file.vectors.shape[1]), np.float32)
+    np.add.at(vectors, ids, _shares(np.exp(senses.biases), ids).astype(np.float32)[:, None] * file.vectors)
+    counts = senses.priors * file.frequencies[owners(offsets)]
+    neighbours = nearest_of_other_words(slice(None), N_NEIGHBOURS, unit(vectors), owners(offsets), counts)
+    more = {"numbers": senses.numbers.astype(np.int32), "neighbours": neighbours}
+    return assemble("adagram", tokeniser, Vocabulary(file.words, file.frequencies), mixtures, vectors, rule, more)
+
+
+def _shares(weights: Array, groups: Array) -> Array:
+    return weights / np.bincount(groups, weights)[groups]
+
+
+def _respelt(words: list[str], tokeniser: Tokeniser) -> list[str]:
+    """Words as queries will spell them, unless that spelling is taken."""
+    taken, result = set(words), []
+    for word in words:
+        spelling = tokeniser.word(word)
+        result.append(word if spelling in taken else spelling)
+        taken.add(spelling)
+    return result
+
+
+def _note_unreachable(words: list[str], tokeniser: Tokeniser, note: Callable[[str], None]) -> None:
+    tokens = {token for token, _, _ in tokeniser.tokens("\n".join(words))}
+    if others := [word for word in words if word not in tokens]:
+        remedy = " For tokenised text, import with --split whitespace." if tokeniser.split == "words" else ""
+        note(f"Words that are not one token, and so are never tagged: {len(others):,}, as {others[0][:40]!r}.{remedy}")
+
+
+def _companion(uri: str) -> str:
+    return f"{uri}.wsd-spark.json"
+
+
+def _digest(content: bytes, companion: dict[str, Any]) -> str:
+    digest = hashlib.sha256(content)
+    digest.update(
+        json.dumps({key: value for key, value in companion.items() if key != "sha256"}, sort_keys=True).encode()
+    )
+    return digest.hexdigest()
+
+
+def _read_companion(uri: str, content: bytes, note: Callable[[str], None]) -> dict[str, Any]:
+    """Nothing, unless it is unchanged and was written with this very file."""
+    if not storage.exists(uri):
+        return {}
+    try:
+        companion = storage.read_json(uri)
+        if companion["sha256"] == _digest(content, companion):
+            return companion
+    except (ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{uri} is damaged. Copy it again, or remove it to import each prototype as a sense."
+        ) from None
+    note(f"{uri} does not match the model file, and is ignored: each prototype becomes a sense.")
+    return {}

@@ -1,0 +1,32 @@
+"""Filling the page. Text from a corpus or a model reaches it only through Jinja's escaping, or as JSON."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from threadpoolctl import threadpool_limits
+
+from wsd_spark import storage
+from wsd_spark.model.export import check_file_destination
+from wsd_spark.model.model import Model
+from wsd_spark.report.overview import overview
+from wsd_spark.report.words import choose_words, describe_word
+
+
+def write_report(model: Model, title: str, out: str, named: Sequence[str], top: int) -> int:
+    """Returns how many words the page holds."""
+    check_file_destination(out)
+    with threadpool_limits(1):  # threads only slow such small matrices down
+        words = [describe_word(model, word) for word in choose_words(model, named, top)]
+    storage.write_bytes(out, _render(title=title, words=words, **overview(model)).encode(errors="replace"))
+    return len(words)
+
+
+def _render(**values: object) -> str:
+    loader = PackageLoader("wsd_spark.report", "assets")
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    script, style = (loader.get_source(environment, name)[0] for name in ("report.js", "report.css"))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return environment.get_template("report.html").render(script=script, style=style, digest=digest, **values)

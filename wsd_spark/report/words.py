@@ -1,0 +1,82 @@
+"""The words that a report holds, and what it shows of each."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from wsd_spark.arrays import Array, unit
+from wsd_spark.errors import InputError
+from wsd_spark.model.model import Model
+from wsd_spark.model.results import Example
+
+_FREQUENT = 2000
+_FUNCTION_WORD_SHARE = 1 / 200
+_FEWEST_DOTS = 8
+
+
+def choose_words(model: Model, named: Sequence[str], top: int) -> list[int]:
+    """The named words, then the `top` frequent words whose senses differ most and are most evenly used."""
+    catalogue, chosen = model.catalogue, dict.fromkeys(map(model.word_id, named))
+    words, n_words = catalogue.headwords.words, len(model)
+    by_count = np.argsort(-catalogue.headwords.counts, kind="stable")[int(n_words * _FUNCTION_WORD_SHARE) :]
+    candidates = by_count[np.diff(catalogue.offsets)[by_count] > 1][: max(_FREQUENT, top)].tolist()
+    ranked = sorted(candidates, key=lambda word: -_ambiguity(model, word))
+    others = (word for word in ranked if word not in chosen and len(words[word]) > 2 and not words[word][0].isdigit())
+    return [*chosen, *islice(others, top)]
+
+
+def _ambiguity(model: Model, word: int) -> float:
+    """The expected cosine distance between the senses of two occurrences. With no vectors, all senses are 1 apart."""
+    own = model.catalogue.of_word(word)
+    priors = model.catalogue.priors[own.start : own.stop]
+    try:
+        directions = unit(model.vectors[own.start : own.stop])
+    except InputError:
+        directions = np.eye(len(own))
+    return float(1 - np.square(priors @ directions).sum())
+
+
+def describe_word(model: Model, word: int) -> dict[str, Any]:
+    spelling = model.catalogue.headwords.words[word]
+    senses = model.senses(spelling)
+    examples = [model.examples(sense.key) for sense in senses]
+    places = iter(_cloud(model, [example for own in examples for example in own]))
+    return {
+        "word": spelling,
+        "count": int(model.catalogue.headwords.counts[word]),
+        "senses": [
+            {**sense._asdict(), "examples": [_occurrence(example, next(places, None)) for example in own]}
+            for sense, own in zip(senses, examples, strict=True)
+        ],
+    }
+
+
+def _occurrence(example: Example, place: list[int] | None) -> dict[str, Any]:
+    text, start, stop, probability = example  # cut here, since JavaScript counts an emoji as two characters
+    return {"text": [text[:start], text[start:stop], text[stop:]], "p": round(probability, 2), "at": place}
+
+
+def _cloud(model: Model, examples: list[Example]) -> list[list[int]]:
+    """Places from 0 to 1,000: the first two principal components of the sentences' vectors.
+
+    The word itself is left out, or its own sense vector would pull the senses apart whatever the contexts say.
+    """
+    if len(examples) < _FEWEST_DOTS:
+        return []
+    try:
+        vectors = model.embed(
+            [f"{example.text[: example.start]} {example.text[example.stop :]}" for example in examples]
+        )
+    except InputError:
+        return []
+    places = _principal_components(vectors.astype(float))
+    return np.rint(1000 * (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)).astype(int).tolist()
+
+
+def _principal_components(vectors: Array) -> Array:
+    centred = vectors - vectors.mean(axis=0)
+    values, axes = np.linalg.eigh(centred @ centred.T)
+    places = axes[:, :-3:-1] * np.sqrt(np.maximum(values[:-3:-1], 0))
+    return places * np.where(places[0] > 0, -1, 1)  # an axis's sign is arbitrary

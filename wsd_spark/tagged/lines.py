@@ -1,0 +1,63 @@
+"""Tags as JSON Lines and as inline text, put together by Arrow with no Python object per tag."""
+
+import json
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark import storage
+from wsd_spark.arrays import offsets_of, owners
+from wsd_spark.errors import InputError
+from wsd_spark.model.results import TagArrays
+from wsd_spark.tagged.selection import Tagger
+
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def write_jsonl(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
+    """A line for each document: its id, title, text and tags."""
+    pairs = zip(tagger.words.to_pylist(), tagger.keys.to_pylist(), strict=True)
+    middles = _large([f',"word":{_to_json(word)},"sense":{_to_json(key)},"probability":' for word, key in pairs])
+    opening, second, closing, nothing, comma = _large(['{"start":', ',"stop":', "}", "", ","])
+    with storage.open_write(storage.join(out, name)) as file:
+        for documents, tags in batches:
+            start, stop, chance = (
+                pa.array(c).cast(middles.type) for c in (tags.starts, tags.stops, tags.probabilities)
+            )
+            pieces = opening, start, second, stop, middles.take(tags.senses), chance, closing
+            objects = pa.LargeListArray.from_arrays(tags.offsets, pc.binary_join_element_wise(*pieces, nothing))
+            for document, own in zip(documents.to_pylist(), pc.binary_join(objects, comma).to_pylist(), strict=True):
+                file.write(f'{_to_json(document)[:-1]},"tags":[{own}]}}\n'.encode())
+
+
+def check_inline(tagger: Tagger) -> None:
+    if spaced := tagger.keys.filter(pc.match_substring_regex(tagger.keys, r"[\s\pZ]"))[:1].to_pylist():
+        raise InputError(f"Inline text cannot hold the space in {spaced[0]!r}. Use --format parquet or jsonl.")
+
+
+def write_inline(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
+    """Each text and a line end, with its tagged tokens replaced by their keys."""
+    keys = tagger.keys.cast(pa.large_string())
+    with storage.open_write(storage.join(out, name)) as file:
+        for documents, tags in batches:
+            pieces = _cut(documents["text"].to_pylist(), tags)
+            order = np.arange(len(pieces))
+            order[1::2] = len(pieces) + tags.senses
+            replaced = pa.concat_arrays([pieces, keys]).take(order)
+            file.write(replaced.buffers()[2][: pc.sum(pc.binary_length(replaced)).as_py()])
+
+
+def _cut(texts: list[str], tags: TagArrays) -> pa.Array:
+    """All the text in pieces, of which every second is a tagged token."""
+    content = "\n".join([*texts, ""]).encode()
+    characters = np.flatnonzero(np.frombuffer(content, np.uint8) & 0xC0 != 0x80)
+    origins = offsets_of([len(text) + 1 for text in texts])[owners(tags.offsets)]
+    edges = characters[np.stack([origins + tags.starts, origins + tags.stops], axis=1).reshape(-1)]
+    offsets = np.concatenate([[0], edges, [len(content)]])
+    return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content))
+
+
+def _large(strings: list[str]) -> pa.Array:
+    return pa.array(strings, pa.large_string())

@@ -1,0 +1,95 @@
+"""Tags as Parquet, with the text and the index that concordances need.
+
+Three files share a name: the tags, their documents and an index. Row group n of the documents holds the text for row
+group n of the tags, and the index says for each sense how often it occurs and, with a bit for each, in which groups.
+"""
+
+from collections.abc import Iterable
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wsd_spark import storage
+from wsd_spark.arrays import Array, owners
+from wsd_spark.model.results import TagArrays
+from wsd_spark.tagged.folder import INDEX, SENSES, TEXT
+from wsd_spark.tagged.selection import Tagger
+
+MAX_GROUPS = 64
+_INDEX_GROUP = 1 << 14
+_NAMES = pa.dictionary(pa.int32(), pa.string())
+_TAGS = pa.schema(
+    pa.field(name, kind, nullable=False)
+    for name, kind in {
+        "document": _NAMES,
+        "start": pa.int32(),
+        "stop": pa.int32(),
+        "word": _NAMES,
+        "sense": _NAMES,
+        "probability": pa.float32(),
+    }.items()
+)
+_DOCUMENTS = pa.schema({"document": pa.string(), "title": pa.string(), "text": pa.string(), "tags": pa.int64()})
+
+
+def write_parquet(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
+    """At most `MAX_GROUPS` batches. Documents with no tag are left out."""
+    counts, groups = np.zeros(len(tagger.keys), np.int64), np.zeros(len(tagger.keys), np.uint64)
+    deltas = dict.fromkeys(["start", "stop"], "DELTA_BINARY_PACKED")
+    with (
+        storage.open_write(storage.join(out, name)) as tag_file,
+        storage.open_write(storage.join(out, TEXT, name)) as text_file,
+        _writer(tag_file, _TAGS, use_dictionary=["document", "word", "sense"], column_encoding=deltas) as tag_writer,
+        _writer(text_file, _DOCUMENTS, use_dictionary=False) as text_writer,
+    ):
+        for group, (documents, tags) in enumerate(batch for batch in batches if len(batch[1].senses)):
+            found, sizes = np.bincount(tags.senses, minlength=len(counts)), np.diff(tags.offsets)
+            present = np.flatnonzero(found)
+            counts += found
+            groups[present] |= np.uint64(1 << group)
+            tag_writer.write_batch(_tag_rows(documents, tags, present, tagger), len(tags.senses))
+            texts = pa.record_batch([*documents.columns, sizes], schema=_DOCUMENTS)
+            text_writer.write_batch(texts.filter(sizes > 0), len(texts))
+    present = np.flatnonzero(counts)
+    index = pa.table({"id": present, "count": counts[present], "groups": groups[present]})
+    _write_table(storage.join(out, INDEX, name), index)
+
+
+def write_senses(out: str, tagger: Tagger) -> None:
+    """What the ids of the index stand for."""
+    _write_table(storage.join(out, SENSES), pa.table({"word": tagger.words, "sense": tagger.keys}))
+
+
+def _writer(file: IO[bytes], schema: pa.Schema, **options: Any) -> pq.ParquetWriter:
+    # Without Arrow's own schema, every reader sees plain strings.
+    return pq.ParquetWriter(
+        file, schema, store_schema=False, write_statistics=False, write_batch_size=1 << 14, **options
+    )
+
+
+def _write_table(uri: str, table: pa.Table) -> None:
+    with storage.open_write(uri) as file:
+        pq.write_table(table, file, _INDEX_GROUP, use_dictionary=False)
+
+
+def _tag_rows(documents: pa.RecordBatch, tags: TagArrays, present: Array, tagger: Tagger) -> pa.RecordBatch:
+    ranks = np.empty(len(tagger.keys), np.int32)
+    ranks[present] = np.arange(len(present))
+    places = ranks.take(tags.senses)
+    columns = [
+        _names(documents["id"], owners(tags.offsets)),
+        tags.starts.astype(np.int32, copy=False),
+        tags.stops.astype(np.int32, copy=False),
+        _names(tagger.words.take(present), places),
+        _names(tagger.keys.take(present), places),
+        tags.probabilities.astype(np.float32, copy=False),
+    ]
+    return pa.record_batch(columns, schema=_TAGS)
+
+
+def _names(values: pa.Array, places: Array) -> pa.Array:
+    """`values.take(places)` with a dictionary of distinct values, which Parquet then stores without hashing a row."""
+    distinct = values.dictionary_encode()
+    return pa.DictionaryArray.from_arrays(np.asarray(distinct.indices).take(places), distinct.dictionary, safe=False)

@@ -1,0 +1,64 @@
+"""Which model tags, and which of its tags are kept."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.errors import InputError
+from wsd_spark.model.kinds import open_model
+from wsd_spark.model.results import TagArrays
+
+
+class Selection(NamedTuple):
+    """Small enough to go with every task."""
+
+    version: str
+    """A version folder, so that publishing a new model does not change a run half-way."""
+    headwords: tuple[int, ...]
+    """The words to tag; all of them if it is empty."""
+    min_probability: float
+
+
+def select(location: str | os.PathLike[str], words: Sequence[str] | None, min_probability: float) -> Selection:
+    if not 0 <= min_probability <= 1:
+        raise InputError(f"The least probability must be from 0 to 1, not {min_probability}.")
+    model = open_model(location)
+    return Selection(model.contents.uri, tuple(sorted({model.word_id(word) for word in words or ()})), min_probability)
+
+
+class Tagger:
+    def __init__(self, selection: Selection) -> None:
+        self.model, self._min_probability = open_model(selection.version), selection.min_probability
+        self._wanted = np.isin(np.arange(len(self.model)), selection.headwords) if selection.headwords else None
+
+    @cached_property
+    def keys(self) -> pa.Array:
+        """By sense id."""
+        return pa.array(self.model.catalogue.keys, pa.string())
+
+    @cached_property
+    def words(self) -> pa.Array:
+        """By sense id."""
+        return self.headwords.take(self.model.catalogue.words)
+
+    @cached_property
+    def headwords(self) -> pa.Array:
+        return pa.array(self.model.catalogue.headwords.words, pa.string())
+
+    def tag(self, texts: pa.Array) -> TagArrays:
+        """A null has no tags."""
+        tags = self.model.tag_arrays([text or "" for text in texts.to_pylist()], self._wanted)
+        if not self._min_probability:
+            return tags
+        kept = np.flatnonzero(tags.probabilities >= np.float64(self._min_probability))
+        return TagArrays(np.searchsorted(kept, tags.offsets), *(column.take(kept) for column in tags[1:]))
+
+
+@lru_cache(maxsize=2)
+def tagger_for(selection: Selection) -> Tagger:
+    """One for all the tasks of a Python worker."""
+    return Tagger(selection)
