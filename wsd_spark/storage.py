@@ -45,6 +45,11 @@ def name(uri: str) -> str:
     return uri.rstrip("/").rpartition("/")[2]
 
 
+def is_inside(uri: str, folder: str) -> bool:
+    """Whether a location is a folder or lies under it."""
+    return join(absolute(uri), "").startswith(join(absolute(folder), ""))
+
+
 def resolve(uri: str) -> tuple[fs.FileSystem, str]:
     """The file system of a location, and its path there. Paths are literal: nothing is percent-decoded."""
     match = _URI.match(uri)
@@ -87,6 +92,13 @@ def entries(uri: str, recursive: bool = False) -> list[Entry]:
     filesystem, path = resolve(uri)
     infos = filesystem.get_file_info(fs.FileSelector(path, allow_not_found=True, recursive=recursive))
     return sorted(_entry(join(uri, info.path[len(path) :].lstrip("/")), info) for info in infos)
+
+
+def broken_links(uri: str) -> list[str]:
+    """A folder's symbolic links that lead nowhere, which `entries` leaves out."""
+    if not is_local(uri) or not os.path.isdir(absolute(uri)):
+        return []
+    return [entry.path for entry in os.scandir(absolute(uri)) if entry.is_symlink() and not os.path.exists(entry)]
 
 
 def delete(uri: str) -> None:

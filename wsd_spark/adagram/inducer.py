@@ -9,9 +9,11 @@ from wsd_spark.kernels.linkage import link
 from wsd_spark.senses.mixtures import Components, WordSenses, by_falling_prior, mixtures_of, priors_from, weakest_sense
 from wsd_spark.senses.occurrences import Occurrences
 from wsd_spark.senses.rules import TreeRule
+from wsd_spark.training.sampling import keep_chances
 
 _MIN_SHARE = 0.005
 _LENIENCY = 0.05
+_FUNCTION_WORD_RANK = 100
 
 
 class PrototypeInducer:
@@ -22,7 +24,10 @@ class PrototypeInducer:
         self._prototypes = prototypes.reshape(len(counts), settings.adagram.max_senses, -1)
         expected = np.maximum(expected[:, : settings.adagram.max_senses], 0)
         self._shares = expected / expected.sum(axis=1, keepdims=True)
-        self.rule = TreeRule(settings.senses.window, settings.senses.temperature, nodes, *huffman_paths(counts))
+        first_word = int((keep_chances(counts, settings.training.sample) < 0.5).sum())
+        first_word = min(first_word, len(counts) // _FUNCTION_WORD_RANK)
+        limits, paths = settings.senses, huffman_paths(counts)
+        self.rule = TreeRule(limits.window, limits.temperature, nodes, paths.offsets, paths.steps, first_word)
         weights = (counts * rarity(counts))[:20_000, None].astype(np.float32) * self._shares[:20_000]
         self._mean = np.einsum("wk,wkd->d", weights, self._prototypes[:20_000]) / weights.sum()
 
@@ -43,7 +48,9 @@ class PrototypeInducer:
                     means = (
                         (np.eye(merged.shape[1])[senses].T * shares) @ vectors / np.bincount(senses, shares)[:, None]
                     )
-                    return WordSenses(priors_from(merged), means, Components(senses, np.log(shares), vectors), merged)
+                    priors = priors_from(merged)
+                    biases = np.log(shares * (priors / np.bincount(senses, shares))[senses])
+                    return WordSenses(priors, means, Components(senses, biases, vectors), merged)
                 kept = senses != weakest
                 shares, vectors, groups = shares[kept], vectors[kept], groups[kept]
                 posteriors = posteriors[:, kept] + 1e-30

@@ -1,24 +1,44 @@
 """Training AdaGram on one replica."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from wsd_spark.adagram.huffman import huffman_paths
-from wsd_spark.arrays import Array
+from wsd_spark.arrays import Array, owners
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
 from wsd_spark.kernels import adagram
 from wsd_spark.kernels.sampling import fill_uniform
 from wsd_spark.kernels.simd import rows
 from wsd_spark.kernels.tree import Paths
+from wsd_spark.senses.mixtures import Mixtures
+from wsd_spark.senses.rules import Rule
 from wsd_spark.training.learner import Table, check_tokens
 from wsd_spark.training.sampling import derive_seed
 
 
+class Guide(NamedTuple):
+    """Senses from elsewhere, which stand in for the posterior at the start of training."""
+
+    rule: Rule
+    mixtures: Mixtures
+
+
 class AdaGram:
-    def __init__(self, counts: Array, training: TrainingSettings, settings: AdaGramSettings) -> None:
-        self._counts, self._training, self._settings = counts, training, settings
+    def __init__(
+        self,
+        counts: Array,
+        training: TrainingSettings,
+        settings: AdaGramSettings,
+        make_guide: Callable[[], Guide] | None = None,
+    ) -> None:
+        self._counts, self._training, self._settings, self._make_guide = counts, training, settings, make_guide
+
+    @cached_property
+    def _guide(self) -> Guide | None:
+        return self._make_guide() if self._make_guide else None
 
     @cached_property
     def paths(self) -> Paths:
@@ -39,10 +59,27 @@ class AdaGram:
         fill_uniform(senses, size, 0.5 / size, derive_seed(seed, "senses"))
         fill_uniform(nodes, size, 0.5 / size, derive_seed(seed, "nodes"))
         counts[:, 0] = self._counts
+        if self._guide:
+            words = owners(self._guide.mixtures.sense_offsets)
+            senses = np.arange(len(words)) - self._guide.mixtures.sense_offsets[words]
+            fits = senses < self._settings.max_senses
+            counts[words[fits], senses[fits]] = (self._guide.mixtures.priors * self._counts[words])[fits]
 
     def train(self, matrices: Sequence[Array], tokens: Array, rates: tuple[float, float], seed: int) -> None:
         model = self._parameters(matrices, tokens)
-        adagram.train(tokens, model, adagram.scratch_for(model), *rates, seed)
+        adagram.train(tokens, self._given_senses(tokens, rates), model, adagram.scratch_for(model), *rates, seed)
+
+    def _given_senses(self, tokens: Array, rates: tuple[float, float]) -> Array:
+        """The guide's sense for each token while the learning rate is still in the guided share, and else -1."""
+        senses = np.full(len(tokens), -1, np.int8)
+        last_rate = self._training.learning_rate * (1 - self._settings.guided_share)
+        if rates[0] > last_rate and self._guide:
+            n_guided = int(len(tokens) * min(1, (rates[0] - last_rate) / max(rates[0] - rates[1], 1e-20)))
+            positions, (rule, mixtures) = np.flatnonzero(tokens[:n_guided] >= 0), self._guide
+            words = tokens.take(positions)
+            given = rule.infer(mixtures, tokens, positions, words).best - mixtures.sense_offsets.take(words)
+            senses[positions] = np.where(given < self._settings.max_senses, given, -1)
+        return senses
 
     def log_likelihood(self, matrices: Sequence[Array], tokens: Array) -> float:
         model = self._parameters(matrices, tokens)

@@ -1,18 +1,20 @@
 """The `build` command."""
 
+from datetime import timedelta
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from wsd_spark.cli.options import AsJson, ConfigFile, Inputs, Master, ModelOut, Overrides
-from wsd_spark.cli.output import say, say_json
+from wsd_spark.cli.output import say, say_json, say_table
 
 
 class Stage(StrEnum):
     vocabulary = "vocabulary"
     training = "training"
     windows = "windows"
+    centroids = "centroids"
     senses = "senses"
 
 
@@ -32,6 +34,7 @@ def build(
     work_dir: WorkDir = None,
     previous: Previous = None,
     until: Until = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate memory, disk and time.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Induce senses from a corpus and publish them as a model. Run it again to resume."""
@@ -40,16 +43,32 @@ def build(
     settings = load_settings(config, overrides)
 
     from wsd_spark.cli.progress import showing_progress
-    from wsd_spark.pipeline.build import Request
-    from wsd_spark.pipeline.build import build as run
+    from wsd_spark.pipeline import build as pipeline
     from wsd_spark.pipeline.workers import Workers
 
     with showing_progress() as progress, Workers(master) as workers:
-        summary = run(Request(inputs, out, settings, work_dir, previous, until), workers, progress)
+        request = pipeline.Request(inputs, out, settings, work_dir, previous, until)
+        summary = (pipeline.dry_run if dry_run else pipeline.build)(request, workers, progress)
     if as_json:
         say_json(summary)
+    elif dry_run:
+        _say_forecast(summary)
     elif summary["status"] == "published":
         seconds = summary["seconds"]["total"]
         say(f"Published {out}: {summary['words']:,} words with {summary['senses']:,} senses, in {seconds:.0f} s.")
     else:
         say(f"Stopped after the {until} stage." if until else f"{out} is up to date.")
+
+
+def _say_forecast(forecast: dict[str, Any]) -> None:
+    training = ", ".join(f"{key} {forecast[key]}" for key in ("epochs", "rounds", "replicas", "window", "sample"))
+    say_table(
+        [
+            ["tokens", f"about {forecast['tokens']:,}"],
+            ["words", f"about {forecast['words']:,}, each seen {forecast['min_count']} times or more"],
+            ["training", training],
+            ["memory", f"{forecast['task_bytes'] / 1e9:,.1f} GB for each task"],
+            ["disk", f"{forecast['disk_bytes'] / 1e9:,.1f} GB in the work directory"],
+            ["time", f"about {timedelta(seconds=forecast['seconds'])}, with {forecast['slots']} tasks at once"],
+        ]
+    )

@@ -64,9 +64,8 @@ class TrainingSettings(Section):
 
 class SenseSettings(Section):
     words: list[str] = Field([], description="Only these words may get several senses. By default any may.")
-    window: int = derived(
+    window: int = Field(
         20,
-        "20 for ice, 10 for adagram",
         ge=1,
         le=100,
         description="Context words on each side, in tagging and clustering.",
@@ -88,12 +87,24 @@ class SenseSettings(Section):
 
 class AdaGramSettings(Section):
     max_senses: int = Field(5, ge=1, le=64, description="Most senses that one word may get.")
-    concentration: float = Field(0.15, ge=0.001, le=100, description="How readily senses are born (AdaGram's α).")
-    ambiguous_below: float = Field(
-        0.3, ge=-2, le=2, description="A word has several senses if some of its prototypes are less alike than this."
+    concentration: float = derived(
+        0.05, "0.05, or 0.15 unguided", ge=0.001, le=100, description="How readily senses are born (AdaGram's α)."
+    )
+    guided_share: float = Field(
+        0.7,
+        ge=0,
+        le=1,
+        description="Senses are those of a quick clustering for this share of training. At 0 they grow from the prior alone.",
+    )
+    ambiguous_below: float = derived(
+        0.5,
+        "0.5, or 0.25 unguided",
+        ge=-2,
+        le=2,
+        description="A word has several senses if some of its prototypes are less alike than this.",
     )
     distinct_below: float = Field(
-        0.5, ge=-2, le=2, description="Prototypes of such a word that are more alike than this are one sense."
+        0.55, ge=-2, le=2, description="Prototypes of such a word that are more alike than this are one sense."
     )
 
 
@@ -115,14 +126,18 @@ class IceSettings(Section):
         3, "3 for fixed, else 6", ge=1, le=64, description="Senses for `fixed`, and the most for `elbow` and `gap`."
     )
     fine_clusters: int = Field(16, ge=2, le=64, description="Most clusters that `link` and `merge` start from.")
-    ambiguous_below: float = Field(
-        -0.06, ge=-2, le=2, description="`link`: a word has several senses if some clusters are less alike than this."
+    ambiguous_below: float = derived(
+        -0.06,
+        "-0.06, or 0 as AdaGram's guide",
+        ge=-2,
+        le=2,
+        description="`link`: a word has several senses if some clusters are less alike than this.",
     )
     distinct_below: float = Field(
         0.18, ge=-2, le=2, description="`link`: clusters of such a word that are more alike than this are one sense."
     )
     merge_above: float = Field(
-        0.7, ge=-1, le=1, description="`merge`: clusters whose sense vectors have a higher cosine are one sense."
+        0.55, ge=-1, le=1, description="`merge`: clusters whose sense vectors have a higher cosine are one sense."
     )
     rule: Literal["centroid", "vectors"] = Field(
         "centroid", description="Tag by the nearest centres, or by how well each sense vector predicts the context."

@@ -6,6 +6,8 @@ from wsd_spark.arrays import Array, pad_rows
 from wsd_spark.induction.kmeans import kmeans
 
 _GAP_POINTS, _GAP_DIMENSIONS, _REFERENCES = 150, 8, 8
+_SPREADS = 7
+"""How many standard deviations of the references a gap may lie below the largest. With 1, real words never get k = 1."""
 
 
 def principal_components(points: Array, n: int) -> Array:
@@ -37,6 +39,3 @@ def gap_statistic(points: Array, most: int, rng: np.random.Generator) -> int:
     logs -= logs[:, :1]  # each cloud against its own total variance
     gaps, spreads = logs[1:].mean(axis=0) - logs[0], logs[1:].std(axis=0) * np.sqrt(1 + 1 / _REFERENCES)
     return 1 + int(np.argmax(gaps >= gaps.max() - _SPREADS * spreads.max()))
-
-
-_SPREADS = 5

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wsd_spark.arrays import Array, softmax, unit, zero_rows
-from wsd_spark.config.derived import CENTROID_TEMPERATURE
+from wsd_spark.config.derived import TEMPERATURES
 from wsd_spark.config.settings import Settings
 from wsd_spark.induction.partitions import Cloud, Partition, partition
 from wsd_spark.induction.sense_vectors import SenseFitter
@@ -18,8 +18,11 @@ from wsd_spark.training.sampling import derive_seed
 
 
 class CentroidInducer:
-    def __init__(self, space: Space, vocabulary: Vocabulary, wanted: Array, settings: Settings) -> None:
-        """`wanted` says of each word whether it may get several senses."""
+    def __init__(
+        self, space: Space, vocabulary: Vocabulary, wanted: Array, settings: Settings, fit_vectors: bool = True
+    ) -> None:
+        """`wanted` says of each word whether it may get several senses. Senses that only guide need no vectors."""
+        self._fit_vectors = fit_vectors
         self._space, self._vocabulary, self._wanted, self._settings = space, vocabulary, wanted, settings
         window, temperature = settings.senses.window, settings.senses.temperature
         self._by_centroid = CentroidRule(window, temperature, *space, settings.ice.weighting == "published")
@@ -69,7 +72,7 @@ class CentroidInducer:
             weakest = weakest_sense(posteriors, count, limits.min_prior, limits.min_occurrences)
             if weakest is None:
                 labels, priors = posteriors.argmax(axis=1), priors_from(posteriors)
-                vectors = self._fitter.fit(word, occurrences.windows, labels)
+                vectors = self._fitter.fit(word, occurrences.windows, labels) if self._fit_vectors else centroids[:0]
                 components = Components(senses, biases, found.centres)
                 if self.rule is not self._by_centroid:
                     components = Components(np.arange(len(priors)), np.log(priors), vectors)
@@ -79,4 +82,4 @@ class CentroidInducer:
 
     @property
     def _temperature(self) -> float:
-        return self._settings.senses.temperature if self.rule is self._by_centroid else CENTROID_TEMPERATURE
+        return self._settings.senses.temperature if self.rule is self._by_centroid else TEMPERATURES["centroid"]

@@ -14,7 +14,9 @@ from wsd_spark.kernels.linkage import link
 _POINTS_PER_CLUSTER = 40
 _ITERATIONS = 12
 _LENIENCY = 0.08
-_SON_POINTS, _SON_DIMENSIONS = 400, 16
+_USUAL_COHESION = 0.7
+_SAME_SENSE, _OTHER_SENSE = 0.15, -0.35
+_SON_POINTS, _SON_DIMENSIONS = 400, 4
 
 
 class Cloud(NamedTuple):
@@ -63,6 +65,26 @@ def _split_finely(cloud: Cloud, settings: IceSettings, rng: np.random.Generator)
     return _cluster(cloud, min(settings.fine_clusters, max(2, len(cloud.points) // _POINTS_PER_CLUSTER)), settings, rng)
 
 
+def _split_within(
+    cloud: Cloud, senses: Array, settings: IceSettings, rng: np.random.Generator
+) -> tuple[Clustering, Array]:
+    """Fine clusters inside each of a previous model's senses, and how much more alike each pair is to count as.
+
+    So a rebuild keeps the old senses unless the new text speaks clearly against them.
+    """
+    labels, centres, origins = np.zeros(len(senses), np.int64), [], list[int]()
+    for sense in np.unique(senses):
+        members = senses == sense
+        k = min(members.sum() // _POINTS_PER_CLUSTER, round(settings.fine_clusters * members.mean()))
+        own = cloud._replace(points=cloud.points[members], weights=cloud.weights[members])
+        clustering = _cluster(own, max(k, 1 + (members.sum() >= _POINTS_PER_CLUSTER)), settings, rng)
+        labels[members] = len(origins) + clustering.labels
+        centres.append(clustering.centres)
+        origins += [sense] * len(clustering.centres)
+    loyalty = np.where(np.equal.outer(origins, origins), _SAME_SENSE, _OTHER_SENSE)
+    return Clustering(np.concatenate(centres), labels, np.nan), loyalty
+
+
 def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
     """Join fine clusters whose contexts are alike once the word's own direction is taken out of them.
 
@@ -70,13 +92,18 @@ def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -
     topics of one meaning do not. So a word is ambiguous only if some of its groups are opposed; if so, its senses are
     the groups at a finer level, since the coarsest ones lump rare meanings together.
     """
-    clustering = _split_finely(cloud, settings, rng)
+    if cloud.earlier is None:
+        clustering, loyalty = _split_finely(cloud, settings, rng), np.zeros(1)
+    else:
+        clustering, loyalty = _split_within(cloud, cloud.earlier.argmax(axis=1), settings, rng)
     fine = _unmerged(cloud, clustering)
     rest = unit(fine.centres - np.outer(fine.centres @ cloud.direction, cloud.direction))
-    similarities, shares, groups = (rest @ rest.T).astype(float), fine.shares.copy(), fine.groups.copy()
+    similarities, shares, groups = rest @ rest.T + loyalty, fine.shares.copy(), fine.groups.copy()
     link(similarities, shares, _LENIENCY, settings.distinct_below, groups)
     senses = groups.copy()
-    link(similarities, shares, _LENIENCY, settings.ambiguous_below, groups)
+    # Where clusters have near twins, as in formulaic text, groups that are merely unrelated stand out as well.
+    cohesion = fine.shares @ (rest @ rest.T - 2 * np.eye(len(rest))).max(axis=1)
+    link(similarities, shares, _LENIENCY, settings.ambiguous_below + max(cohesion - _USUAL_COHESION, 0), groups)
     return fine._replace(groups=senses if np.ptp(groups) else groups)
 
 

@@ -15,7 +15,7 @@ from wsd_spark.kernels.simd import rows
 from wsd_spark.kernels.sum_of_norms import pull_pairs
 from wsd_spark.senses.neighbours import nearest
 
-NEIGHBOURS = 10
+NEIGHBOURS = 6
 FUSED = 0.02
 """Centres count as fused when they are closer than this share of the median edge's length."""
 _SWEEPS = 150

@@ -98,9 +98,17 @@ def _infer_posterior(word: int, n_senses: int, model: Parameters, scratch: Scrat
 
 
 @inline
-def _update_vectors(word: int, n_senses: int, model: Parameters, scratch: Scratch, rate: float) -> None:
+def _assume_sense(word: int, sense: int, model: Parameters, scratch: Scratch) -> None:
+    scratch.posterior[:] = 0
+    scratch.posterior[sense] = 1
+    vector = row(model.senses, word * model.max_senses + sense)
+    log_likelihood(vector, model.nodes, scratch.visits, scratch.slopes[sense])
+
+
+@inline
+def _update_vectors(word: int, model: Parameters, scratch: Scratch, rate: float) -> None:
     n_nodes = scratch.visits.state[0]
-    for sense in range(n_senses):
+    for sense in range(model.max_senses):
         if scratch.posterior[sense] >= MIN_POSTERIOR:
             gains, index = scratch.slopes[sense], word * model.max_senses + sense
             for start in range(0, n_nodes, LANES):
@@ -119,8 +127,10 @@ def _update_counts(word: int, model: Parameters, scratch: Scratch, rate: float) 
 
 
 @kernel
-def train(tokens: Array, model: Parameters, scratch: Scratch, first_rate: float, last_rate: float, seed: int) -> None:
-    """One step for each token that has a context."""
+def train(
+    tokens: Array, given: Array, model: Parameters, scratch: Scratch, first_rate: float, last_rate: float, seed: int
+) -> None:
+    """One step for each token that has a context. Its sense is inferred, unless `given` has one that is not -1."""
     for position in range(len(tokens)):
         word = tokens[position]
         if word < 0:
@@ -129,9 +139,11 @@ def train(tokens: Array, model: Parameters, scratch: Scratch, first_rate: float,
         start, stop = training_window(tokens, position, model.window, model.shrink, seed)
         if slide(tokens, start, position, stop, model.paths, scratch.visits):
             rate = np.float32(first_rate + (last_rate - first_rate) * position / len(tokens))
-            n_senses = _expected_log_prior(word, model, scratch)
-            _infer_posterior(word, n_senses, model, scratch)
-            _update_vectors(word, n_senses, model, scratch, rate)
+            if given[position] < 0:
+                _infer_posterior(word, _expected_log_prior(word, model, scratch), model, scratch)
+            else:
+                _assume_sense(word, given[position], model, scratch)
+            _update_vectors(word, model, scratch, rate)
             _update_counts(word, model, scratch, rate)
 
 

@@ -28,14 +28,21 @@ class Visits(NamedTuple):
     """Where each node of the tree stands in `nodes`, or -1."""
     state: Array
     """The number of nodes, then the window's start, centre and stop."""
+    first_word: int
+    """Words before this one, the most frequent, are passed over."""
 
 
-def no_visits(paths: Paths, window: int, depth: int) -> Visits:
+def no_visits(paths: Paths, window: int, depth: int, first_word: int = 0) -> Visits:
     """`depth` is the length of the longest path."""
     size = padded(4 * window * depth) + LANES  # two windows, while one replaces the other
     times, ones = np.zeros((2, size), np.float32)
     return Visits(
-        np.zeros(size, np.uint32), times, ones, np.full(len(paths.offsets), -1, np.int32), np.array([0, 0, -1, 0])
+        np.zeros(size, np.uint32),
+        times,
+        ones,
+        np.full(len(paths.offsets), -1, np.int32),
+        np.array([0, 0, -1, 0]),
+        first_word,
     )
 
 
@@ -92,10 +99,12 @@ def slide(tokens: Array, start: int, centre: int, stop: int, paths: Paths, visit
     """Move the window, touching only the words that enter or leave it. Returns its number of nodes."""
     n_nodes, old_start, old_centre, old_stop = visits.state[0], visits.state[1], visits.state[2], visits.state[3]
     for position in range(start, stop):
-        if position != centre and (position == old_centre or not old_start <= position < old_stop):
+        is_new = position != centre and (position == old_centre or not old_start <= position < old_stop)
+        if is_new and tokens[position] >= visits.first_word:
             n_nodes = _enter(tokens[position], paths, visits, n_nodes)
     for position in range(old_start, old_stop):
-        if position != old_centre and (position == centre or not start <= position < stop):
+        is_gone = position != old_centre and (position == centre or not start <= position < stop)
+        if is_gone and tokens[position] >= visits.first_word:
             n_nodes = _leave(tokens[position], paths, visits, n_nodes)
     visits.state[0], visits.state[1], visits.state[2], visits.state[3] = n_nodes, start, centre, stop
     return n_nodes

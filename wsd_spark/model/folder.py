@@ -77,16 +77,20 @@ def publish(contents: Contents, out: str, keep: int = 2) -> str:
     return uri
 
 
+def earlier_version(location: str) -> str:
+    """The version folder of the model that the current one replaced."""
+    folder = storage.absolute(location)
+    if len(names := versions(folder)) < 2:
+        raise ModelError(f"{location} is not a model folder with an earlier version.")
+    return storage.join(folder, "versions", names[1])
+
+
 def roll_back(location: str) -> str:
     """Swap the current version with the one before it, and return the name of the new current one."""
     folder = storage.absolute(location)
-    if not versions(folder):
-        raise ModelError(f"{location} is not a model folder.")
+    read_model(earlier_version(location)).verify()
     with storage.locked(storage.join(folder, _MARKER)):
         names = versions(folder)
-        if len(names) < 2:
-            raise ModelError(f"{location} has no earlier version to go back to.")
-        read_model(storage.join(folder, "versions", names[1])).verify()
         storage.write_json(storage.join(folder, _POINTER), {"versions": [names[1], names[0], *names[2:]]}, True)
     return names[1]
 

@@ -24,9 +24,11 @@ from wsd_spark.pipeline.counting import Corpus, count_words
 from wsd_spark.pipeline.describing import describe_senses
 from wsd_spark.pipeline.fetching import fetch_and_plan
 from wsd_spark.pipeline.inducing import induce_senses, read_senses
-from wsd_spark.pipeline.methods import GivenVectors, learn_vectors, make_inducer
+from wsd_spark.pipeline.learning import GivenVectors, learn_vectors
+from wsd_spark.pipeline.methods import make_inducer
 from wsd_spark.pipeline.progress import Progress
 from wsd_spark.pipeline.reading import read_corpus
+from wsd_spark.pipeline.sizing import check_fit, estimate, needs_of
 from wsd_spark.pipeline.windows import read_held_out_tests, sample_windows
 from wsd_spark.pipeline.work import Stage, Work, fingerprint
 from wsd_spark.pipeline.workers import Workers
@@ -49,13 +51,9 @@ class Request:
 
 def build(request: Request, workers: Workers, progress: Progress) -> dict[str, Any]:
     """Run the stages that are not done yet. Returns the run's summary, which is also left in the work directory."""
-    start, out = time.time(), storage.absolute(request.out)
-    folder.check_destination(out)
-    work = Work(request.work_dir or f"{out}.work", workers, progress)
-    if storage.join(work.uri, "").startswith(storage.join(out, "")) or out.startswith(storage.join(work.uri, "")):
-        raise InputError("--work-dir and --out cannot lie inside each other. Give them separate folders.")
-    plan = fetch_and_plan(request.inputs, request.settings.input, work)
-    summary: dict[str, Any] = {"status": "failed", "out": out}
+    start = time.time()
+    work, plan = _prepare(request, workers, progress)
+    summary: dict[str, Any] = {"status": "failed", "out": storage.absolute(request.out)}
     run = _Run(request, work, plan, summary)
     with work.exclusively():
         try:
@@ -67,6 +65,23 @@ def build(request: Request, workers: Workers, progress: Progress) -> dict[str, A
             summary["seconds"] = {**work.seconds, "total": round(time.time() - start, 2)}
             work.record(summary, start)
     return summary
+
+
+def dry_run(request: Request, workers: Workers, progress: Progress) -> dict[str, Any]:
+    """A forecast of the build. Nothing is written, except that URLs are downloaded."""
+    work, plan = _prepare(request, workers, progress)
+    return estimate(plan, request.settings, work)
+
+
+def _prepare(request: Request, workers: Workers, progress: Progress) -> tuple[Work, InputPlan]:
+    out = storage.absolute(request.out)
+    folder.check_destination(out)
+    work = Work(request.work_dir or f"{out}.work", workers, progress)
+    if storage.is_inside(work.uri, out) or storage.is_inside(out, work.uri):
+        raise InputError("--work-dir and --out cannot lie inside each other. Give them separate folders.")
+    if request.until == "centroids" and not request.settings.ice.write_centroids:
+        raise InputError("Say where the centroids go, with --set ice.write_centroids=FOLDER.")
+    return work, fetch_and_plan(request.inputs, request.settings.input, work)
 
 
 class _Run:
@@ -90,14 +105,15 @@ class _Run:
         corpus = self._read(given)
         if until == "vocabulary":
             return "stopped"
-        vectors = learn_vectors(work, corpus, self._settings, given)
+        check_fit(needs_of(corpus.vocabulary.counts, self._settings), work)
+        vectors = learn_vectors(work, corpus, self._settings, given, self._previous_uri)
         if until == "training":
             return "stopped"
         windows = sample_windows(work, corpus, self._settings)
         if until == "windows":
             return "stopped"
         senses = induce_senses(work, corpus, vectors, windows, self._settings, self._previous_uri)
-        if until == "senses":
+        if until:
             return "stopped"
         self._publish(self._assemble(corpus, vectors, senses), corpus, windows)
         work.discard(windows)  # the largest stage, and quick to make again

@@ -15,7 +15,7 @@ _LISTED = 5
 def fetch_and_plan(inputs: Sequence[str], settings: InputSettings, work: Work) -> InputPlan:
     locations = [_download(location, work) if is_url(location) else location for location in inputs]
     for location in inputs:
-        if not is_url(location) and work.uri.startswith(storage.join(storage.absolute(location), "")):
+        if not is_url(location) and location and storage.is_inside(work.uri, location):
             raise InputError(
                 f"The next run would read this one's output, as it is inside {location}. Put it elsewhere."
             )

@@ -33,11 +33,12 @@ class _Job:
     windows: Stage
     settings: Settings
     previous: str | None
+    described: bool
     attempt: str = field(default_factory=new_attempt)
 
     @cached_property
     def inducer(self) -> Inducer:
-        return make_inducer(self.corpus, self.vectors, self.settings)
+        return make_inducer(self.corpus, self.vectors, self.settings, fit_vectors=self.described)
 
     @cached_property
     def predecessor(self) -> Predecessor | None:
@@ -45,16 +46,25 @@ class _Job:
 
 
 def induce_senses(
-    work: Work, corpus: Corpus, vectors: Stage, windows: Stage, settings: Settings, previous: str | None
+    work: Work,
+    corpus: Corpus,
+    vectors: Stage,
+    windows: Stage,
+    settings: Settings,
+    previous: str | None,
+    described: bool = True,
 ) -> Stage:
-    """`previous` is a version folder that executors can read. The stage's result is its number of buckets."""
+    """`previous` is a version folder that executors can read. The stage's result is its number of buckets.
+
+    Senses that are not `described` can tag, and have nothing else.
+    """
 
     def run(stage: Stage) -> int:
-        job, n_buckets = _Job(stage, corpus, vectors, windows, settings, previous), len(windows.result) - 1
+        job, n_buckets = _Job(stage, corpus, vectors, windows, settings, previous, described), len(windows.result) - 1
         work.map("Inducing senses", partial(_induce, job), range(n_buckets))
         return n_buckets
 
-    own = settings.senses, settings.ice, settings.adagram
+    own = settings.senses, settings.ice if settings.method == "ice" else settings.adagram, described
     return work.stage("senses", [vectors, windows, own, previous and storage.name(previous)], run)
 
 
@@ -75,29 +85,30 @@ def _induce(job: _Job, bucket: int) -> None:
             numbers.append(job.predecessor.numbers(word, found[-1].posteriors, earlier))
         else:
             numbers.append(np.arange(1, len(found[-1].priors) + 1))
-    arrays = _sense_arrays(job, sample, found) | {"numbers": np.concatenate(numbers, dtype=np.int32)}
-    labels = np.concatenate(
-        [word.posteriors.argmax(axis=1) + first for word, first in zip(found, arrays["sense_offsets"], strict=False)]
-    )
-    probabilities = np.concatenate([word.posteriors.max(axis=1) for word in found])
-    arrays["context_words"] = BagMaker(job.corpus.vocabulary.counts).telling_words(
-        sample.windows, sample.passages, labels, len(arrays["priors"]), N_CONTEXT_WORDS
-    )
-    if job.settings.senses.examples:
-        arrays |= _choose_examples(job, sample, arrays, labels, probabilities)
-    if job.settings.ice.write_centroids and isinstance(job.inducer, CentroidInducer):
-        _write_centroids(job, job.inducer, bucket, sample, arrays["numbers"][labels], probabilities)
+    arrays = mixtures_of([word.priors for word in found], [word.components for word in found])._asdict()
+    arrays["numbers"] = np.concatenate(numbers, dtype=np.int32)
+    if job.described:
+        arrays |= _describe(job, bucket, sample, found, arrays)
     lengths = {name: np.diff(array) for name, array in arrays.items() if name.endswith("_offsets")}
     write_buckets(job.stage.file("bucket", bucket), [arrays | lengths])
 
 
-def _sense_arrays(job: _Job, sample: Sample, found: list[WordSenses]) -> dict[str, Array]:
-    size = job.settings.training.vector_size
-    arrays = mixtures_of([word.priors for word in found], [word.components for word in found])._asdict()
-    arrays["vectors"] = np.concatenate([word.vectors for word in found], dtype=np.float32)[:, :size]
+def _describe(job: _Job, bucket: int, sample: Sample, found: list[WordSenses], arrays: Bucket) -> Bucket:
+    size, firsts = job.settings.training.vector_size, np.repeat(arrays["sense_offsets"][:-1], np.diff(sample.offsets))
+    labels = firsts + np.concatenate([word.posteriors.argmax(axis=1) for word in found])
+    probabilities = np.concatenate([word.posteriors.max(axis=1) for word in found])
+    bags, n_senses = BagMaker(job.corpus.vocabulary.counts), len(arrays["priors"])
+    more = {
+        "vectors": np.concatenate([word.vectors for word in found], dtype=np.float32)[:, :size],
+        "context_words": bags.telling_words(sample.windows, sample.passages, labels, n_senses, N_CONTEXT_WORDS),
+    }
     if centroids := [word.centroids for word in found if word.centroids is not None]:
-        arrays["centroids"] = np.concatenate(centroids, dtype=np.float32)[:, :size]
-    return arrays
+        more["centroids"] = np.concatenate(centroids, dtype=np.float32)[:, :size]
+    if job.settings.senses.examples:
+        more |= _choose_examples(job, sample, arrays, labels, probabilities)
+    if job.settings.ice.write_centroids and isinstance(job.inducer, CentroidInducer):
+        _write_centroids(job, job.inducer, bucket, sample, arrays["numbers"][labels], probabilities)
+    return more
 
 
 def _choose_examples(job: _Job, sample: Sample, arrays: Bucket, labels: Array, probabilities: Array) -> Bucket:

@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
+# It concerns pandas on Spark, which is not used here.
+warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+
 _MARK = "expected failure: "
+_FORWARDED = "AWS_ENDPOINT_URL", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_EC2_METADATA_DISABLED"  # never keys
 _PROPERTIES = {
     "spark.app.name": "wsd-spark",
     "spark.ui.showConsoleProgress": "false",
@@ -49,7 +53,7 @@ def this_executor() -> Executor:
     from pyspark import SparkFiles, TaskContext
 
     task = TaskContext.get()
-    return Executor(SparkFiles.getRootDirectory(), int(task.cpus()) if task else 1)
+    return Executor(SparkFiles.getRootDirectory(), max(1, int(task.cpus())) if task else 1)
 
 
 class Workers:
@@ -68,7 +72,16 @@ class Workers:
     @property
     def slots(self) -> int:
         """How many tasks can run at once."""
-        return max(1, self._context.defaultParallelism // int(self._context.getConf().get("spark.task.cpus", "1")))
+        return self._tasks_on(self._context.defaultParallelism)
+
+    @property
+    def slots_per_executor(self) -> int:
+        if self._context.master.startswith("local"):
+            return self.slots
+        return self._tasks_on(int(self._context.getConf().get("spark.executor.cores", "1")))
+
+    def _tasks_on(self, cores: int) -> int:
+        return max(1, int(cores / float(self._context.getConf().get("spark.task.cpus", "1"))))
 
     def map(
         self, function: Callable[[T], R], items: Sequence[T], on_done: Callable[[int], None] | None = None
@@ -96,9 +109,8 @@ class Workers:
 
     @cached_property
     def _context(self) -> "SparkContext":
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            from pyspark import SparkContext
+        from pyspark import SparkContext
+
         if SparkContext._active_spark_context:
             return SparkContext._active_spark_context
         context = start_spark(self._master)
@@ -113,6 +125,8 @@ def start_spark(master: str | None) -> "SparkContext":
     from pyspark.java_gateway import launch_gateway
 
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    if os.path.isdir(own_java := os.path.join(sys.prefix, "java", "lib", "jvm")):  # from scripts/setup.sh
+        os.environ["JAVA_HOME"] = own_java
     if not submitted and not os.environ.get("JAVA_HOME") and not shutil.which("java"):
         raise WsdError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
     if not submitted:
@@ -123,6 +137,7 @@ def start_spark(master: str | None) -> "SparkContext":
     os.environ.update({"PYSPARK_PYTHON": sys.executable} if is_local else {})
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     properties = _PROPERTIES | (_LOCAL_PROPERTIES if is_local else {}) | ({"spark.master": master} if master else {})
+    properties |= {f"spark.executorEnv.{name}": os.environ[name] for name in _FORWARDED if name in os.environ}
     conf = SparkConf().setAll(list(properties.items()))
     with tempfile.TemporaryFile() as log:
         quiet = {} if os.environ.get("WSD_SPARK_LOG") else {"stdout": subprocess.DEVNULL, "stderr": log}

@@ -115,10 +115,16 @@ class TreeRule(Rule):
     nodes: Array
     path_offsets: Array
     path_steps: Array
+    first_word: int = 0
+    """More frequent words than this are no context: subsampling kept most of them out of training."""
 
     @property
     def skips_repeats(self) -> bool:
         return False
+
+    def context_of(self, window: Array) -> tuple[Array, Array]:
+        words, weights = super().context_of(window)
+        return words[words >= self.first_word], weights[words >= self.first_word]
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -138,7 +144,7 @@ class TreeRule(Rule):
         from wsd_spark.kernels import scoring, simd, tree
 
         paths = tree.Paths(frozen(self.path_offsets), frozen(self.path_steps))
-        visits = tree.no_visits(paths, self.window, self._depth)
+        visits = tree.no_visits(paths, self.window, self._depth, self.first_word)
         return scoring.ByTree(simd.rows(frozen(self.nodes)), paths, self.window, visits, np.zeros_like(visits.times))
 
     @cached_property

@@ -61,6 +61,9 @@ def _contents(entry: Entry, named: bool) -> Iterator[tuple[Entry, bool]]:
     if not entry.is_folder or not wanted:
         yield entry, wanted
         return
+    for link in storage.broken_links(entry.uri):
+        if not _BOOKKEEPING.fullmatch(storage.name(link)):
+            raise InputError(f"{link} is a link to a file that does not exist. Repair or remove it.")
     for child in _children(entry.uri):
         yield from _contents(child, named=False)
 

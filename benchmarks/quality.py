@@ -1,0 +1,88 @@
+"""The builds behind docs/quality.md. Each prints a line of JSON.
+
+python -m benchmarks.quality GROUP... [--master local[1]]
+"""
+
+import argparse
+import json
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import wsd_spark
+from wsd_spark.config.loading import load_settings
+from wsd_spark.evaluation.datasets import read_datasets
+from wsd_spark.evaluation.evaluate import evaluate
+from wsd_spark.pipeline.build import Request, build
+from wsd_spark.pipeline.progress import Progress
+from wsd_spark.pipeline.workers import Workers
+
+DATA = Path(os.environ.get("WSD_SPARK_DATA", Path(__file__).parents[2] / "shared" / "data"))
+TUNING = ["wsi/coarsewsd20", "wsi/monosemous.txt", "similarity/wordsim353.tsv"]
+REPORTING = ["wsi/semeval2010", "wsi/semeval2013"]
+UNGUIDED = "adagram.guided_share=0"
+
+
+def words_of(paths):
+    sets = [dataset for path in paths for dataset in read_datasets(DATA / path)]
+    labelled = [i.occurrence.word for dataset in sets for i in getattr(dataset, "instances", [])]
+    return sorted({*labelled, *(word for dataset in sets for word in getattr(dataset, "words", []) if "." not in word)})
+
+
+def spread_over(replicas, *more):
+    spare = f"pseudowords.spare={json.dumps(words_of(TUNING))}"
+    return "*", ["method=adagram", f"training.replicas={replicas}", *more, "pseudowords.pairs=200", spare], TUNING
+
+
+GROUPS = {
+    "ice": lambda: [("*", ["method=ice", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
+    "adagram": lambda: [("*", ["method=adagram", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
+    "small": lambda: [("*-09.txt.bz2", [f"method={method}"], TUNING) for method in ("ice", "adagram")],
+    "replicas": lambda: [spread_over(replicas) for replicas in (1, 2, 64)],
+    "rounds": lambda: [
+        spread_over(16),
+        spread_over(16, "training.rounds=3"),
+        spread_over(16, "training.rounds=40"),
+        spread_over(16, "training.round_growth=1"),
+    ],
+    "merges": lambda: [
+        spread_over(16, "training.merge=mean"),
+        spread_over(16, UNGUIDED),
+        spread_over(16, UNGUIDED, "training.merge=mean"),
+    ],
+}
+
+
+def measure(workers, folder, files, overrides, sets):
+    inputs = [str(DATA / "enwiki" / files)] + [str(DATA / "enwiki" / "tail-05.txt.bz2")] * (files != "*")
+    settings = load_settings(None, ["training.replicas=2", *overrides])
+    start, summary = time.time(), build(Request(inputs, f"{folder}/model", settings), workers, Progress())
+    model = wsd_spark.load(summary["out"])
+    scores = {score["name"]: score["scores"] for score in model.contents.manifest["evaluation"]}
+    for result in (evaluate(model, dataset) for path in sets for dataset in read_datasets(DATA / path)):
+        scores[result.name] = {**result.scores, "missing": len(result.missing), "baselines": result.baselines}
+    made = model.contents.manifest["build"]
+    return {
+        "settings": [override for override in overrides if not override.startswith("pseudowords")],
+        "tokens": made["corpus"]["tokens"],
+        "training": made["settings"]["training"],
+        "log_likelihood": made["curve"][-1]["log_likelihood"],
+        "scores": scores,
+        "seconds": round(time.time() - start),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="+", choices=GROUPS)
+    parser.add_argument("--master")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, Workers(arguments.master) as workers:
+        for group in arguments.groups:
+            for run in GROUPS[group]():
+                print(json.dumps(measure(workers, folder, *run)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,152 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+import wsd_spark
+from tests.pipeline.test_senses import assert_planted_senses_are_found
+from tests.planted import AMBIGUOUS, sentence, write_corpus
+from wsd_spark import storage
+from wsd_spark.errors import WsdError
+from wsd_spark.model.word2vec import write_word2vec
+from wsd_spark.pipeline import windows
+from wsd_spark.pipeline.progress import Progress
+
+QUICK = "training.rounds=2", "training.epochs=1"
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+class Interrupting(Progress):
+    def __init__(self, title, updates):
+        self.wanted, self.left, self.notes = title, updates, []
+
+    def begin(self, title, total, unit):
+        self.title = title
+
+    def update(self, done, detail=""):
+        self.left -= self.title == self.wanted
+        if self.left == 0:
+            raise KeyboardInterrupt
+
+    def note(self, message):
+        self.notes.append(message)
+
+
+def test_an_interrupted_build_resumes_to_the_same_bytes(build_model, corpus, tmp_path):
+    rounds = "training.rounds=13"  # past a snapshot
+    build_model(corpus, tmp_path / "whole", rounds)
+    for progress in Interrupting("Training", 13), Interrupting("Inducing senses", 1):
+        with pytest.raises(KeyboardInterrupt):
+            build_model(corpus, tmp_path / "resumed", rounds, progress=progress)
+        assert not (tmp_path / "resumed").exists()
+    assert "Resuming after round 12 of 13." in progress.notes
+    build_model(corpus, tmp_path / "resumed", rounds)
+    assert files(tmp_path / "resumed") == files(tmp_path / "whole")
+
+
+def test_senses_do_not_depend_on_partitioning(build_model, corpus, ice_path, tmp_path, monkeypatch):
+    monkeypatch.setattr(windows, "BUCKET_VALUES", 200_000)
+    build_model(corpus, tmp_path / "model", "method=ice", until="windows")
+    (manifest,) = tmp_path.glob("model.work/stages/windows-*/manifest.json")
+    assert len(json.loads(manifest.read_text())) > 12
+    build_model(corpus, tmp_path / "model", "method=ice")
+    assert files(tmp_path / "model") == files(ice_path)
+
+
+def test_a_rerun_does_only_what_has_changed(build_model, tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.txt", n_documents=100)
+    assert "text" in build_model(corpus, tmp_path / "model", *QUICK)["seconds"]
+    assert build_model(corpus, tmp_path / "model", *QUICK)["status"] == "unchanged"
+    summary = build_model(corpus, tmp_path / "model", *QUICK, "senses.examples=false")
+    assert {"text", "training", "senses"} & set(summary["seconds"]) == {"senses"}
+    assert wsd_spark.load(tmp_path / "model").senses("bank")[0].examples == ()
+    write_corpus(corpus, n_documents=90)
+    assert build_model(corpus, tmp_path / "model", *QUICK)["corpus"]["documents"] == 90
+    runs = [json.loads(path.read_text())["status"] for path in sorted(tmp_path.glob("model.work/runs/*.json"))]
+    assert runs == ["published", "unchanged", "published", "published"]
+    assert len(list(tmp_path.glob("model.work/stages/training-*/*"))) == 4  # two tables, the curve and the manifest
+
+
+def test_a_rebuild_keeps_keys_and_never_reuses_a_retired_one(build_model, ice_path, tmp_path, command):
+    def key(model, word, topic):
+        return wsd_spark.load(model).disambiguate(word, sentence(word, topic)).sense
+
+    changed = {"bank": (0, 1, 2), "rock": (3,), "bass": (4, 5), "crane": (6, 7)}
+    second, third = tmp_path / "second", tmp_path / "third"
+    build_model(write_corpus(tmp_path / "b.txt", seed=1, ambiguous=changed), second, "seed=2", previous=ice_path)
+    for word, topics in AMBIGUOUS.items():
+        for topic in set(topics) & set(changed[word]):
+            assert key(second, word, topic) == key(ice_path, word, topic)
+    found = {(row["change"], row["key"]) for row in json.loads(command("diff", ice_path, second, "--json")[1])}
+    assert {row for row in found if row[0] != "changed"} == {
+        ("appeared", "bank#3"),
+        ("vanished", key(ice_path, "rock", 2)),
+    }
+    build_model(write_corpus(tmp_path / "c.txt", seed=2), third, "seed=3", previous=str(second))
+    assert (key(third, "rock", 2), key(third, "rock", 3)) == ("rock#3", key(ice_path, "rock", 3))
+
+
+def test_the_gate_keeps_a_worse_model_out(build_model, corpus, ice_path, tmp_path):
+    rows = [f"{word},{sentence(word, topic)},{topic}" for word, topics in AMBIGUOUS.items() for topic in topics * 3]
+    (tmp_path / "labelled.csv").write_text("\n".join(["word,sentence,sense", *rows]))
+    gate = f'publishing.evaluate=["{tmp_path}/labelled.csv"]', "publishing.max_drop=0.1"
+    with pytest.raises(WsdError, match=r"fell from 1\.000 to 0\.[0-2]"):
+        build_model(corpus, tmp_path / "model", *QUICK, *gate, 'senses.words=["bank"]', previous=ice_path)
+    assert not (tmp_path / "model").exists()
+
+
+def test_pseudo_words_are_told_apart(build_model, corpus, tmp_path):
+    (score,) = build_model(corpus, tmp_path / "model", "pseudowords.pairs=8")["evaluation"]
+    assert score["headline"] > 0.6
+    assert abs(score["baselines"]["random"]["ari"]) < 0.1
+
+
+def test_users_can_bring_vectors_and_take_away_centroids(build_model, corpus, ice_path, tmp_path):
+    source = wsd_spark.load(ice_path)
+    write_word2vec(str(tmp_path / "vectors.bin"), list(source), source.rule.targets[:, :20], binary=True)
+    settings = f"ice.vectors={tmp_path}/vectors.bin", f"ice.write_centroids={tmp_path}/centroids", "ice.rule=vectors"
+    assert "training" not in build_model(corpus, tmp_path / "model", *settings)["seconds"]
+    assert_planted_senses_are_found(wsd_spark.load(tmp_path / "model"))
+    bank = pq.read_table(tmp_path / "centroids", filters=[("word", "=", "bank")]).to_pandas()
+    assert (len(bank), set(bank["sense"]), len(bank["centroid"][0])) == (600, {1, 2}, 20)
+
+
+def test_words_at_the_ends_of_lines_are_trained_and_stop_words_are_not(build_model, tmp_path):
+    lines = ["aa bb cc dd the " * 4000 + "aa last " * 5, *["aa bb ender"] * 5]
+    (tmp_path / "corpus.txt").write_text("\n".join(lines))
+    settings = "training.rounds=2", "training.sample=0", 'vocabulary.stop_words=["The"]'
+    build_model(tmp_path / "corpus.txt", tmp_path / "model", *settings)
+    model = wsd_spark.load(tmp_path / "model")
+    assert "the" not in model
+    for word in "last", "ender":
+        assert np.abs(model.rule.contexts[model.word_id(word)]).max() > 0  # these start at zero
+
+
+def test_threads_can_share_a_replica(build_model, corpus, tmp_path, monkeypatch):
+    from wsd_spark.pipeline import training, workers
+
+    monkeypatch.setattr(training, "this_executor", lambda: workers.Executor(str(tmp_path / "executor"), 3))
+    monkeypatch.setattr(workers.Workers, "map", lambda _, function, items, on_done=None: list(map(function, items)))
+    build_model(corpus, tmp_path / "model", "training.replicas=1")
+    assert_planted_senses_are_found(wsd_spark.load(tmp_path / "model"))
+
+
+def test_two_runs_cannot_share_a_work_directory(build_model, corpus, tmp_path):
+    build_model(corpus, tmp_path / "model", until="vocabulary")
+    with storage.locked(f"{tmp_path}/model.work/wsd-spark-work.json"), pytest.raises(WsdError, match="Another run"):
+        build_model(corpus, tmp_path / "model")
+
+
+@pytest.mark.parametrize(("name", "word"), [("frwiki-leads.txt.gz", "Été"), ("svwiki.txt.gz", "År")])
+def test_french_and_swedish_models_answer_queries(build_model, data, tmp_path, name, word):
+    build_model(data / "languages" / name, tmp_path / "model", *QUICK, "vocabulary.min_count=50")
+    model = wsd_spark.load(tmp_path / "model")
+    result = model.disambiguate(word, f"de l’{word.upper()} 1990")
+    assert result.sense.startswith(f"{word.lower()}#")
+    assert result.has_evidence
+    assert word.lower() in model.senses(word)[0].examples[0].lower()

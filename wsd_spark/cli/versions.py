@@ -1,0 +1,45 @@
+"""The commands that compare a model with an earlier one, and go back to it."""
+
+from typing import Annotated
+
+import typer
+
+import wsd_spark
+from wsd_spark.cli.options import AsJson, ModelPath
+from wsd_spark.cli.output import note, say, say_json, say_table
+
+
+def diff(
+    old: Annotated[str, typer.Argument(metavar="OLD_MODEL")],
+    new: Annotated[str | None, typer.Argument(metavar="[NEW_MODEL]")] = None,
+    min_change: Annotated[float, typer.Option(min=0, max=1, help="Least change of a prior that is listed.")] = 0.1,
+    top: Annotated[int, typer.Option(min=0, help="Senses to show of each kind, largest first; 0 for all.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """List the senses that appeared, vanished or changed their share. Given one folder, compare its last two versions."""
+    from wsd_spark.model.differences import differences
+    from wsd_spark.model.folder import earlier_version
+
+    before, after = wsd_spark.load(old if new else earlier_version(old)), wsd_spark.load(new or old)
+    made = after.contents.manifest.get("build")
+    if made and before.contents.manifest["version"] not in (made["previous"], after.contents.manifest["version"]):
+        note("The new model was not built with the old one as --previous, so a key may mean another sense in each.")
+    found = differences(before, after, min_change)
+    if as_json:
+        say_json([difference._asdict() for difference in found])
+        return
+    for change in "appeared", "vanished", "changed":
+        rows = [
+            [f"  {d.key}", f"{d.old_prior:.0%}", "->", f"{d.new_prior:.0%}", d.label]
+            for d in found
+            if d.change == change
+        ]
+        say(f"{len(rows):,} {change}" + (f", the {top} largest:" if 0 < top < len(rows) else ""))
+        say_table(rows[: top or None], "lrlr")
+
+
+def rollback(model: ModelPath) -> None:
+    """Make the previous version of a model the current one. Doing it again undoes it."""
+    from wsd_spark.model.folder import roll_back
+
+    say(f"{model} is now at version {roll_back(model)}.")
