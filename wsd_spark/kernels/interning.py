@@ -7,14 +7,42 @@ import numpy as np
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.kernels.jit import inline, kernel
 
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_IN_HEAD, _IN_KEY = 9, 12
+
 
 class Spellings(NamedTuple):
-    """A hash table with open addressing, whose keys lie end to end in `characters`."""
+    """A hash table with open addressing. The spellings lie end to end in `characters`."""
 
     slots: Array
-    """A power of two in length. A slot holds 1 + a spelling's number, or 0."""
+    """A power of two of pairs: a key's head, then its tail with 1 + the spelling's number in the upper half."""
     offsets: Array
     characters: Array
+
+
+class Tokens(NamedTuple):
+    words: Array
+    starts: Array
+    stops: Array
+
+
+@inline
+def _key(characters: Array, start: int, stop: int) -> tuple[np.uint64, np.uint64]:
+    """A short ASCII token as two numbers, so that finding it takes one look at memory. Others get a digest and 0."""
+    head, tail, bits = np.uint64(0), np.uint64(stop - start), np.uint64(0)
+    for index in range(_IN_KEY):  # the same length for every token, so there is no branch to mispredict
+        character = np.uint64(characters[np.uint64(min(start + index, stop - 1))])
+        bits |= character
+        if index < _IN_HEAD:
+            head = head << np.uint64(7) | character
+        else:
+            tail = tail << np.uint64(7) | character
+    if stop - start <= _IN_KEY and bits < 128:
+        return head, tail
+    head = np.uint64(0)
+    for index in range(start, stop):
+        head = (head ^ np.uint64(characters[np.uint64(index)])) * _MIXER
+    return head, np.uint64(0)
 
 
 @inline
@@ -29,51 +57,59 @@ def _is_spelt(table: Spellings, number: int, characters: Array, start: int, stop
 
 
 @inline
-def _slot(table: Spellings, characters: Array, start: int, stop: int) -> int:
-    """The slot of a spelling, or the empty one where it belongs."""
-    digest = np.uint64(0)
-    for index in range(start, stop):
-        digest = (digest ^ np.uint64(characters[np.uint64(index)])) * np.uint64(0x9E3779B97F4A7C15)
-    slot = np.int64(digest >> np.uint64(32)) & (len(table.slots) - 1)
-    while table.slots[slot] and not _is_spelt(table, table.slots[slot] - 1, characters, start, stop):
-        slot = (slot + 1) & (len(table.slots) - 1)
-    return slot  # type: ignore[return-value]
+def _number(table: Spellings, n_known: int, characters: Array, start: int, stop: int) -> int:
+    """A spelling's number. A new one is added, as number `n_known`."""
+    head, tail = _key(characters, start, stop)
+    digest, last = (head ^ head >> np.uint64(29) ^ tail) * _MIXER, np.uint64(len(table.slots) - 1)
+    slot = digest >> np.uint64(32) & last
+    while table.slots[slot, 1]:
+        number = int(np.int64(table.slots[slot, 1] >> np.uint64(32))) - 1
+        is_same_key = (table.slots[slot, 0] == head) & (np.uint32(table.slots[slot, 1]) == tail)
+        if is_same_key and (tail != 0 or _is_spelt(table, number, characters, start, stop)):
+            return number
+        slot = (slot + np.uint64(1)) & last
+    first = table.offsets[n_known]
+    for index in range(stop - start):
+        table.characters[first + index] = characters[start + index]
+    table.offsets[n_known + 1] = first + stop - start
+    table.slots[slot, 0], table.slots[slot, 1] = head, np.uint64(n_known + 1) << np.uint64(32) | tail
+    return n_known
 
 
 @kernel
 def intern(table: Spellings, n_known: int, characters: Array, starts: Array, stops: Array, numbers: Array) -> int:
     """Number each token's spelling, adding new ones to a table with room for them all. Returns the table's size."""
     for token in range(len(starts)):
-        start, stop = starts[token], stops[token]
-        slot = _slot(table, characters, start, stop)
-        if table.slots[slot] == 0:
-            first = table.offsets[n_known]
-            for index in range(stop - start):
-                table.characters[first + index] = characters[start + index]
+        numbers[token] = _number(table, n_known, characters, starts[token], stops[token])
+        if numbers[token] == n_known:
             n_known += 1
-            table.offsets[n_known], table.slots[slot] = first + stop - start, n_known
-        numbers[token] = table.slots[slot] - 1
     return n_known
 
 
+@inline
+def _put(stream: Tokens, place: int, word: int, start: int, stop: int) -> int:
+    index = np.uint64(place)
+    stream.words[index], stream.starts[index], stream.stops[index] = word, start, stop
+    return place + 1
+
+
 @kernel
-def lay_out(words: Array, starts: Array, line_ends: Array, stream: Array, sources: Array) -> int:
+def lay_out(tokens: Tokens, line_ends: Array, text_starts: Array, stream: Tokens, offsets: Array) -> None:
     """Write the words that are not negative, with a boundary after each line that has any.
 
-    `sources` gets the token that each entry stands for; a boundary repeats the one before it. Returns the length.
+    Starts and stops become relative to their text, and a boundary repeats those before it. `offsets` gets where each
+    text starts in the stream, and then the stream's length.
     """
-    length, line = 0, 0
-    for token in range(len(words)):
-        if words[token] >= 0:
-            if line_ends[line] < starts[token]:
-                while line_ends[line] < starts[token]:
-                    line += 1
-                if length:
-                    stream[length], sources[length] = BOUNDARY, sources[length - 1]
-                    length += 1
-            stream[length], sources[length] = words[token], token
-            length += 1
-    if length:
-        stream[length], sources[length] = BOUNDARY, sources[length - 1]
-        length += 1
-    return length
+    length, token, text = 0, 0, 0
+    for line_end in line_ends:
+        origin, earlier = text_starts[max(text - 1, 0)], length
+        while token < len(tokens.words) and tokens.starts[np.uint64(token)] < line_end:
+            index = np.uint64(token)
+            _put(stream, length, tokens.words[index], tokens.starts[index] - origin, tokens.stops[index] - origin)
+            length += tokens.words[index] >= 0
+            token += 1
+        if length > earlier:
+            length = _put(stream, length, BOUNDARY, stream.starts[length - 1], stream.stops[length - 1])
+        if line_end + 1 == text_starts[text]:
+            offsets[text] = length
+            text += 1

@@ -13,6 +13,9 @@ from wsd_spark.kernels.simd import Rows, dots, load, minimum, prefetch_row, row,
 from wsd_spark.kernels.steps import window_bounds
 from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, slide
 
+_AHEAD = 4
+_INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
+
 
 class Mixtures(NamedTuple):
     """See `senses.mixtures.Mixtures`."""
@@ -75,7 +78,6 @@ def _by_tree(rule: Any, tokens: Array, position: int, vectors: Rows, first: int,
 def _by_centroid(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> bool:
     for index in range(n + 3):
         scratch.ids[index] = first + min(index, n - 1)
-        prefetch_row(vectors, scratch.ids[index])
     n_words = gather_context(tokens, position, rule.space.window, rule.space.skip_repeats, rule.context)
     point = centroid(tokens[position], n_words, rule.space, rule.context)
     for start in range(0, n, LANES):
@@ -99,9 +101,25 @@ def _score(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n
     raise TypeError("Only kernels can call this.")
 
 
-@overload(_score, strict=False, jit_options={"forceinline": True, "_nrt": False, "error_model": "numpy"})
+@overload(_score, strict=False, jit_options=_INLINED)
 def _choose_rule(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> Any:
     return {ByTree: _by_tree, ByCentroid: _by_centroid, ByVectors: _by_vectors}[rule.instance_class]
+
+
+def _fetch_for_centroid(rule: Any, tokens: Array, position: int) -> None:
+    entering = max(tokens[min(position + rule.space.window, len(tokens) - 1)], 0)
+    prefetch_row(rule.space.contexts, entering)
+    prefetch_row(rule.space.features, entering)
+    prefetch_row(rule.space.targets, tokens[position])
+
+
+def _fetch(rule: Any, tokens: Array, position: int) -> None:
+    """Start loading the rows that an occurrence needs and the one before it did not. Only centroids gain by it."""
+
+
+@overload(_fetch, strict=False, jit_options=_INLINED)
+def _choose_fetch(rule: Any, tokens: Array, position: int) -> Any:
+    return _fetch_for_centroid if rule.instance_class is ByCentroid else _fetch
 
 
 @inline
@@ -132,6 +150,7 @@ def infer_senses(
 ) -> None:
     """`answers.posteriors` must start as zeros. With nothing to go by, a posterior is the prior."""
     for index in range(len(positions)):
+        _fetch(rule, tokens, positions[min(index + _AHEAD, len(positions) - 1)])
         word = words[index]
         posterior = answers.posteriors[answers.offsets[index] : answers.offsets[index + 1]]
         first, n = mixtures.offsets[word], mixtures.offsets[word + 1] - mixtures.offsets[word]

@@ -4,34 +4,46 @@ import numpy as np
 
 from wsd_spark.arrays import Array
 
-_BLOCK_VALUES = 1 << 24
-_MAX_QUERIES = 256
+_BLOCK_VALUES = 1 << 22
+_TILE_VALUES = 1 << 18
+_MAX_QUERIES = 512
 _FREQUENT = 25_000
 
 
 def nearest(queries: Array, candidates: Array, n: int) -> tuple[Array, Array]:
     """For each query, the `n` candidates with the largest dot products, best first, and those products.
 
-    Candidates are dealt into piles. The best `n` lie in the `n` piles with the largest maxima, so only those are sorted.
+    Candidates are cut into piles. The best `n` lie in the `n` piles with the largest maxima, so only those are sorted.
     """
     n = min(n, len(candidates))
     ids, products = np.zeros((len(queries), n), np.int32), np.zeros((len(queries), n), np.float32)
     if not n:
         return ids, products
-    depth = max(1, int((len(candidates) / n) ** 0.5 / 2))
-    n_piles = -(-len(candidates) // depth)
-    step = max(1, min(_MAX_QUERIES, len(queries), _BLOCK_VALUES // len(candidates)))
-    scores = np.full((step, depth * n_piles), -np.inf, np.float32)
+    depth = max(1, int((len(candidates) / n) ** 0.5 / 4))
+    step = max(1, min(_MAX_QUERIES, _BLOCK_VALUES * depth // len(candidates)))
     for start in range(0, len(queries), step):
-        block = scores[: len(queries) - start]
-        np.matmul(queries[start : start + step], candidates.T, out=block[:, : len(candidates)])
-        piles = np.argpartition(block.reshape(len(block), depth, n_piles).max(axis=1), -n, axis=1)[:, -n:]
-        contenders = (piles[:, :, None] + n_piles * np.arange(depth)).reshape(len(block), -1)
-        values = np.take_along_axis(block, contenders, axis=1)
-        best = np.argsort(-values, axis=1)[:, :n]
-        ids[start : start + step] = np.take_along_axis(contenders, best, axis=1)
-        products[start : start + step] = np.take_along_axis(values, best, axis=1)
+        block = slice(start, start + step)
+        piles = np.argpartition(_pile_maxima(queries[block], candidates, depth), -n, axis=1)[:, -n:]
+        contenders = (depth * np.sort(piles)[:, :, None] + np.arange(depth)).reshape(len(piles), -1)
+        pairs = zip(queries[block], contenders, strict=True)
+        values = np.stack([candidates.take(own, axis=0, mode="clip") @ query for query, own in pairs])
+        values[contenders >= len(candidates)] = -np.inf
+        best = np.argsort(-values, axis=1, kind="stable")[:, :n]
+        ids[block], products[block] = (np.take_along_axis(table, best, axis=1) for table in (contenders, values))
     return ids, products
+
+
+def _pile_maxima(queries: Array, candidates: Array, depth: int) -> Array:
+    """A row for each query. The products are made a tile at a time, and never leave the cache."""
+    maxima = np.empty((len(queries), -(-len(candidates) // depth)), np.float32)
+    n_piles = max(1, _TILE_VALUES // (depth * len(queries)))
+    tile = np.empty((n_piles * depth, len(queries)), np.float32)
+    for first in range(0, maxima.shape[1], n_piles):
+        some, own = candidates[first * depth : (first + n_piles) * depth], maxima[:, first : first + n_piles]
+        np.matmul(some, queries.T, out=tile[: len(some)])
+        tile[len(some) : own.shape[1] * depth] = -np.inf
+        own[:] = tile.reshape(n_piles, depth, -1)[: own.shape[1]].max(axis=1).T
+    return maxima
 
 
 def nearest_of_other_words(queries: slice, n: int, directions: Array, words: Array, counts: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_spark.arrays import Array
-from wsd_spark.kernels.interning import Spellings, intern, lay_out
+from wsd_spark.kernels.interning import Spellings, Tokens, intern, lay_out
 from wsd_spark.text.tokeniser import Spans, Tokeniser
 
 _BLOCK = 1 << 16
@@ -26,6 +26,10 @@ class Encoded(NamedTuple):
 class Encoder:
     """`word_id` numbers a normalised word; tokens for which it is negative are left out."""
 
+    _table: Spellings
+    _size: int
+    _ids: Array
+
     def __init__(self, tokeniser: Tokeniser, word_id: Callable[[str], int]) -> None:
         self._tokeniser, self._word_id = tokeniser, word_id
         self._forget()
@@ -35,12 +39,11 @@ class Encoder:
         words = np.empty(len(spans.starts), np.int32)
         for first in range(0, len(words), _BLOCK):
             words[first : first + _BLOCK] = self._words(spans, slice(first, first + _BLOCK))
-        stream, sources = np.empty((2, len(words) + len(spans.line_ends)), np.int32)
-        length = lay_out(words, spans.starts, spans.line_ends, stream, sources)
-        starts, stops = spans.starts.take(sources[:length]), spans.stops.take(sources[:length])
-        offsets = np.searchsorted(starts, spans.text_starts)
-        origins = np.repeat(spans.text_starts[:-1], np.diff(offsets))
-        return Encoded(stream[:length], offsets, starts - origins, stops - origins)
+        room, offsets = len(words) + len(spans.line_ends), np.empty_like(spans.text_starts)
+        stream = Tokens(np.empty(room, np.int32), np.empty(room, np.int64), np.empty(room, np.int64))
+        lay_out(Tokens(words, spans.starts, spans.stops), spans.line_ends, spans.text_starts, stream, offsets)
+        tokens, starts, stops = (array[: offsets[-1]] for array in stream)
+        return Encoded(tokens, offsets, starts, stops)
 
     def _words(self, spans: Spans, block: slice) -> Array:
         starts, stops = spans.starts[block], spans.stops[block]
@@ -56,7 +59,7 @@ class Encoder:
 
     def _forget(self) -> None:
         self._size, self._ids = 0, np.zeros(0, np.int32)
-        self._table = Spellings(np.zeros(1, np.uint32), np.zeros(1, np.int64), np.zeros(0, np.uint32))
+        self._table = Spellings(np.zeros((1, 2), np.uint64), np.zeros(1, np.int64), np.zeros(0, np.uint32))
 
     def _make_room(self, n_tokens: int, n_characters: int) -> None:
         if self._size > _MAX_SPELLINGS:
@@ -65,9 +68,9 @@ class Encoder:
         n_characters += old.offsets[size]
         if size + n_tokens <= len(self._ids) and n_characters <= len(old.characters):
             return
-        room = 1 << (2 * (size + n_tokens)).bit_length()
+        room = 1 << int(size + n_tokens).bit_length()
         self._table = Spellings(
-            np.zeros(2 * room, np.uint32), np.zeros(room + 1, np.int64), np.empty(4 * n_characters, np.uint32)
+            np.zeros((2 * room, 2), np.uint64), np.zeros(room + 1, np.int64), np.empty(4 * n_characters, np.uint32)
         )
         self._ids = np.resize(self._ids, room)
         intern(self._table, 0, old.characters, old.offsets[:size], old.offsets[1 : size + 1], np.empty(size, np.int32))

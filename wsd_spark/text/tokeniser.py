@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, offsets_of
+from wsd_spark.arrays import Array, offsets_of, runs
 from wsd_spark.errors import InputError
 
 _UNSEEN, _GAP, _LINE_END, _ATTACHED, _LETTER = range(5)
@@ -53,7 +53,8 @@ class Tokeniser:
         edges += 1
         starts, stops = edges[0::2].copy(), edges[1::2].copy()
         if len(stray := np.flatnonzero(kinds[starts] == _ATTACHED)):  # marks of an emoji, say, start no token
-            letters = np.append(np.flatnonzero(kinds == _LETTER), len(kinds))
+            places = runs(starts[stray], stops[stray] - starts[stray])
+            letters = np.append(places[kinds[places] == _LETTER], len(kinds))
             starts[stray] = letters[np.searchsorted(letters, starts[stray])]
             starts, stops = starts[starts < stops], stops[starts < stops]
         text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1) + 1
