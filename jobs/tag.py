@@ -4,5 +4,4 @@ import sys
 
 from wsd_spark.cli.app import main
 
-if __name__ == "__main__":
-    main(["tag", *sys.argv[1:]])
+main(["tag", *sys.argv[1:]])

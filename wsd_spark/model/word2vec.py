@@ -51,7 +51,7 @@ def read_word2vec(uri: str, tokeniser: Tokeniser) -> tuple[list[str], Array]:
         raise
     except ValueError as error:
         raise InputError(
-            f"{uri} is not a word2vec file: {str(error)[:80]}.\nA binary file's name must end in .bin, a text file's not."
+            f"{uri} is not a word2vec file: {str(error)[:80]}.\nA name ends in .bin if, and only if, it is binary."
         ) from None
     return list(firsts), vectors
 
@@ -73,7 +73,7 @@ def _read_text(file: IO[bytes]) -> tuple[list[bytes], list[Array]]:
 
 def _read_binary(file: IO[bytes]) -> tuple[list[bytes], list[Array]]:
     n_words, size = map(int, file.readline(_MAX_LINE).split())
-    content, position, words, rows = file.read(), 0, [], []
+    content, position, words, rows = file.read(), 0, list[bytes](), []
     for _ in range(n_words):
         space = content.find(b" ", position)
         if space < 0 or space + 1 + 4 * size > len(content):

@@ -1,8 +1,9 @@
 """Tagging a corpus: each task reads a part of the input and writes its own files, a batch at a time."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -72,10 +73,9 @@ def tag_corpus(request: Request, workers: Workers, progress: Progress) -> dict[s
 
 
 def _check_apart(request: Request, plan: InputPlan, out: str) -> None:
-    inside = storage.join(out, "")
-    if any(file.uri.startswith(inside) for file in plan.files):
+    if any(storage.is_inside(file.uri, out) for file in plan.files):
         raise InputError(f"The input lies in {out}, which tagging would replace. Give --out another place.")
-    if any(inside.startswith(storage.join(storage.absolute(location), "")) for location in request.inputs):
+    if any(storage.is_inside(out, location) for location in request.inputs):
         raise InputError(f"The next run would read {out}, as it is inside the input. Give --out another place.")
 
 
@@ -107,4 +107,11 @@ def _tag_part(selection: Selection, settings: InputSettings, kind: str, out: str
     for first in batches:  # a part that could not be split becomes several files
         files.append(f"part-{number:05}-{len(files):04}.{extension}")
         write(out, files[-1], chain([first], islice(batches, MAX_GROUPS - 1)), tagger)
+    _spare_from_collection()
     return _Done(files, n_tags, tally)
+
+
+@cache
+def _spare_from_collection() -> None:
+    """PySpark collects garbage after every task, and would go through all of Numba's objects each time."""
+    gc.freeze()

@@ -41,7 +41,7 @@ class SenseTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable,
         super().__init__()
         self._setDefault(inputCol="text", outputCol="tags", words=[], minProbability=0.0)
         given = {"inputCol": inputCol, "outputCol": outputCol, "words": words, "minProbability": minProbability}
-        given["model"] = model and storage.absolute(model)
+        given["model"] = None if model is None else storage.absolute(model)
         self._set(**{name: value for name, value in given.items() if value is not None})
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
@@ -60,7 +60,8 @@ class SenseTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable,
             starts = range(0, max(len(column), 1), step)
             return pa.concat_arrays([_tag_lists(selection, column.slice(start, step)) for start in starts])
 
-        return dataset.withColumn(self.getOutputCol(), arrow_udf(tag, _TAGS)(texts))
+        udf = arrow_udf(tag, _TAGS)  # type: ignore[call-overload]  # the stubs lack the form that goes by type hints
+        return dataset.withColumn(self.getOutputCol(), udf(texts))
 
 
 def _tag_lists(selection: Selection, texts: pa.Array) -> pa.Array:

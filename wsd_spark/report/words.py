@@ -28,24 +28,23 @@ def choose_words(model: Model, named: Sequence[str], top: int) -> list[int]:
 
 
 def _ambiguity(model: Model, word: int) -> float:
-    """The expected cosine distance between the senses of two occurrences. With no vectors, all senses are 1 apart."""
-    own = model.catalogue.of_word(word)
-    priors = model.catalogue.priors[own.start : own.stop]
+    """High for two large senses that are far apart. Counting more senses would favour adverbs, which split by topic."""
+    first = model.catalogue.offsets[word]
     try:
-        directions = unit(model.vectors[own.start : own.stop])
-    except InputError:
-        directions = np.eye(len(own))
-    return float(1 - np.square(priors @ directions).sum())
+        one, other = unit(model.vectors[first : first + 2])
+        distance = 1 - one @ other
+    except InputError:  # a model with no vectors
+        distance = 1
+    return float(model.catalogue.priors[first : first + 2].prod() * distance**2)
 
 
 def describe_word(model: Model, word: int) -> dict[str, Any]:
-    spelling = model.catalogue.headwords.words[word]
-    senses = model.senses(spelling)
-    examples = [model.examples(sense.key) for sense in senses]
+    catalogue, ids = model.catalogue, model.catalogue.of_word(word)
+    senses, examples = map(catalogue.describe, ids), list(map(catalogue.examples, ids))
     places = iter(_cloud(model, [example for own in examples for example in own]))
     return {
-        "word": spelling,
-        "count": int(model.catalogue.headwords.counts[word]),
+        "word": catalogue.headwords.words[word],
+        "count": int(catalogue.headwords.counts[word]),
         "senses": [
             {**sense._asdict(), "examples": [_occurrence(example, next(places, None)) for example in own]}
             for sense, own in zip(senses, examples, strict=True)

@@ -1,4 +1,4 @@
-"""The folder of a tagged corpus. Spark, pandas and pyarrow pass over names that start with `_`, and see only the tags."""
+"""The folder of a tagged corpus. Spark, pandas and pyarrow pass over names that start with `_`, and see the tags."""
 
 import re
 from collections.abc import Iterator

@@ -5,6 +5,7 @@ group n of the tags, and the index says for each sense how often it occurs and, 
 """
 
 from collections.abc import Iterable
+from functools import partial
 from typing import IO, Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wsd_spark import storage
-from wsd_spark.arrays import Array, owners
+from wsd_spark.arrays import Array
 from wsd_spark.model.results import TagArrays
 from wsd_spark.tagged.folder import INDEX, SENSES, TEXT
 from wsd_spark.tagged.selection import Tagger
@@ -31,18 +32,22 @@ _TAGS = pa.schema(
         "probability": pa.float32(),
     }.items()
 )
+_TAG_STORAGE = {
+    "use_dictionary": ["document", "word", "sense"],
+    "column_encoding": {"start": "DELTA_BINARY_PACKED", "stop": "DELTA_BINARY_PACKED"},
+    "compression": {"probability": "snappy"},  # the other columns are packed already
+}
 _DOCUMENTS = pa.schema({"document": pa.string(), "title": pa.string(), "text": pa.string(), "tags": pa.int64()})
 
 
 def write_parquet(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
     """At most `MAX_GROUPS` batches. Documents with no tag are left out."""
     counts, groups = np.zeros(len(tagger.keys), np.int64), np.zeros(len(tagger.keys), np.uint64)
-    deltas = dict.fromkeys(["start", "stop"], "DELTA_BINARY_PACKED")
     with (
         storage.open_write(storage.join(out, name)) as tag_file,
         storage.open_write(storage.join(out, TEXT, name)) as text_file,
-        _writer(tag_file, _TAGS, use_dictionary=["document", "word", "sense"], column_encoding=deltas) as tag_writer,
-        _writer(text_file, _DOCUMENTS, use_dictionary=False) as text_writer,
+        _writer(tag_file, _TAGS, **_TAG_STORAGE) as tag_writer,
+        _writer(text_file, _DOCUMENTS, use_dictionary=False, compression="zstd") as text_writer,
     ):
         for group, (documents, tags) in enumerate(batch for batch in batches if len(batch[1].senses)):
             found, sizes = np.bincount(tags.senses, minlength=len(counts)), np.diff(tags.offsets)
@@ -75,21 +80,18 @@ def _write_table(uri: str, table: pa.Table) -> None:
 
 
 def _tag_rows(documents: pa.RecordBatch, tags: TagArrays, present: Array, tagger: Tagger) -> pa.RecordBatch:
+    """Strings come as dictionaries of the values `present`, which Parquet stores without hashing every row."""
     ranks = np.empty(len(tagger.keys), np.int32)
     ranks[present] = np.arange(len(present))
-    places = ranks.take(tags.senses)
+    places, ids = ranks.take(tags.senses), documents["id"].dictionary_encode()
+    words, word_ranks = np.unique(tagger.model.catalogue.words[present], return_inverse=True)
+    names = partial(pa.DictionaryArray.from_arrays, safe=False)
     columns = [
-        _names(documents["id"], owners(tags.offsets)),
-        tags.starts.astype(np.int32, copy=False),
-        tags.stops.astype(np.int32, copy=False),
-        _names(tagger.words.take(present), places),
-        _names(tagger.keys.take(present), places),
-        tags.probabilities.astype(np.float32, copy=False),
+        names(np.repeat(ids.indices, np.diff(tags.offsets)), ids.dictionary),
+        tags.starts.astype(np.int32),
+        tags.stops.astype(np.int32),
+        names(word_ranks.astype(np.int32).take(places), tagger.headwords.take(words)),
+        names(places, tagger.keys.take(present)),
+        tags.probabilities,
     ]
     return pa.record_batch(columns, schema=_TAGS)
-
-
-def _names(values: pa.Array, places: Array) -> pa.Array:
-    """`values.take(places)` with a dictionary of distinct values, which Parquet then stores without hashing a row."""
-    distinct = values.dictionary_encode()
-    return pa.DictionaryArray.from_arrays(np.asarray(distinct.indices).take(places), distinct.dictionary, safe=False)

@@ -1,0 +1,81 @@
+"""Just enough of the DevTools protocol to drive headless Chromium, over a pipe."""
+
+import base64
+import json
+import os
+import subprocess
+from contextlib import contextmanager
+from itertools import count
+
+_FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"  # noqa: E501
+
+
+class Page:
+    def __init__(self, process):
+        self._process, self._ids, self._session, self._unread, self.events = process, count(1), {}, b"", []
+        target = self.call("Target.createTarget", url="about:blank")
+        self._session = self.call("Target.attachToTarget", flatten=True, **target)
+        for domain in "Page", "Runtime", "Network", "Log":
+            self.call(f"{domain}.enable")
+
+    def call(self, method, **params):
+        number = next(self._ids)
+        self._process.stdin.write(
+            json.dumps({"id": number, "method": method, "params": params, **self._session}).encode()
+        )
+        self._process.stdin.write(b"\0")
+        return self._until(lambda message: message.get("id") == number)["result"]
+
+    def open(self, path, width=1280, height=800):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.events.clear()
+        self.call("Page.navigate", url=path.as_uri())
+        self._until(lambda message: message.get("method") == "Page.loadEventFired")
+
+    def value(self, expression):
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        assert "exceptionDetails" not in answer, answer
+        return answer["result"].get("value")
+
+    def texts(self, selector):
+        return self.value(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)")
+
+    def search(self, text):
+        self.value("document.getElementById('search').select()")
+        self.call("Input.insertText", text=text)
+
+    def point_at(self, selector):
+        x, y = self.value(
+            f"{{const e = document.querySelector({json.dumps(selector)}); e.scrollIntoView({{block: 'nearest'}});"
+            "const box = e.getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2]}"
+        )
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
+
+    def screenshot(self):
+        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+
+    def seen(self, *methods):
+        return [event["params"] for event in self.events if event.get("method") in methods]
+
+    def _until(self, is_wanted):
+        while True:
+            while b"\0" not in self._unread:
+                chunk = self._process.stdout.read(1 << 20)
+                assert chunk, "Chromium stopped"
+                self._unread += chunk
+            message, _, self._unread = self._unread.partition(b"\0")
+            self.events.append(json.loads(message))
+            if is_wanted(self.events[-1]):
+                return self.events[-1]
+
+
+@contextmanager
+def chromium(program, profile):
+    flags = [*_FLAGS.split(), "--remote-debugging-pipe", f"--user-data-dir={profile}"]
+    flags += ["--no-sandbox"] if os.geteuid() == 0 else []  # it refuses to start as root otherwise
+    command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", program, *flags]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        try:
+            yield Page(process)
+        finally:
+            process.terminate()

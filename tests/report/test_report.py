@@ -1,0 +1,115 @@
+import shutil
+
+import numpy as np
+import pytest
+
+import wsd_spark
+from tests.planted import AMBIGUOUS
+from tests.report.browser import chromium
+from tests.samples import HOSTILE, publish_words
+from wsd_spark.arrays import offsets_of
+from wsd_spark.model.kinds import model_of
+from wsd_spark.report.page import write_report
+from wsd_spark.report.words import choose_words, describe_word
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on PATH")
+    with chromium(program, tmp_path_factory.mktemp("profile")) as page:
+        yield page
+
+
+@pytest.fixture
+def page(browser):
+    """No page may raise an error, or fetch anything but itself."""
+    yield browser
+    assert browser.seen("Runtime.exceptionThrown", "Log.entryAdded") == []
+    assert len(browser.seen("Network.requestWillBeSent")) == 1
+
+
+@pytest.fixture
+def report(command, ice_path, tmp_path):
+    assert command("report", ice_path, "--out", tmp_path / "r.html", "--word", "Loan")[0] == 0
+    return tmp_path / "r.html"
+
+
+def test_named_words_come_first_and_then_the_most_ambiguous(model):
+    words = [list(model)[word] for word in choose_words(model, ["Loan", "bank", "loan"], 3)]
+    assert words[:2] == ["loan", "bank"]
+    assert sorted(words[1:]) == sorted(AMBIGUOUS)
+
+
+def test_the_cloud_separates_planted_senses(model):
+    senses = describe_word(model, model.word_id("bank"))["senses"]
+    one, other = (np.array([example["at"][0] for example in sense["examples"]]) for sense in senses)
+    assert one.max() + 500 < other.min() or other.max() + 500 < one.min()
+
+
+def test_search_shows_a_words_senses_and_pointing_shows_a_sentence(page, report, ice_path):
+    model = wsd_spark.load(ice_path)
+    page.open(report)
+    assert page.texts(".sense .key") == ["loan#1"]
+    page.search("BAN")
+    senses = model.senses("bank")
+    assert (page.texts("#words a"), page.texts(".sense .key")) == (["bank"], [sense.key for sense in senses])
+    assert page.texts(".sense .label") == [sense.label for sense in senses]
+    bars = "[...document.querySelectorAll('.sense .bar i')].map(i => i.offsetWidth / i.parentNode.offsetWidth)"
+    assert page.value(bars) == pytest.approx([sense.prior for sense in senses], abs=0.01)
+    assert senses[1].neighbours[0] in page.texts(".sense:nth-child(2) dd bdi")
+    examples = [(sense.key, example.text) for sense in senses for example in model.examples(sense.key)]
+    assert len(page.texts("circle")) == len(examples)
+    assert page.value("new Set([...document.querySelectorAll('circle')].map(c => getComputedStyle(c).fill)).size") == 2
+    for selector, expected in ("circle:first-child", examples[0]), ("circle:last-child", examples[-1]):
+        page.point_at(selector)
+        assert tuple(page.texts("#sentence .key, #sentence blockquote")) == expected
+    page.search("no such word")
+    assert page.value("document.getElementById('absent').checkVisibility()")
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_overview_is_there_and_nothing_overflows(page, report, ice_path, width):
+    page.open(report, width)
+    page.search("bank")
+    assert page.value("document.documentElement.scrollWidth") <= width
+    assert "documents1,200" in page.texts("#facts tr")
+    counts = np.bincount(np.diff(wsd_spark.load(ice_path).catalogue.offsets))[1:]
+    assert page.texts("#histogram td:last-child") == [f"{count:,}" for count in counts]
+    assert page.value("document.querySelector('#curve polyline').points.length") == 8
+
+
+def test_markup_stays_text_everywhere(page, tmp_path):
+    word, text = HOSTILE.lower().replace(" ", "/"), f"😀 <!-- {HOSTILE} __proto__ b"
+    contents = wsd_spark.load(publish_words(tmp_path / "m", [word, "__proto__", "b"])).contents
+    examples = {
+        "example_offsets": offsets_of([5] * 6),
+        "example_text": np.frombuffer(text.encode() * 30, np.uint8),
+        "example_text_offsets": offsets_of([len(text.encode())] * 30),
+        "example_spans": np.tile([7, 7 + len(HOSTILE)], (30, 1)),
+        "example_probabilities": np.ones(30),
+    }
+    score = {"name": HOSTILE, "headline": 0.5, "headline_metric": "ari", "baselines": {"random": {"ari": 0.125}}}
+    model = model_of(
+        contents._replace(manifest={**contents.manifest, "evaluation": [score]}, arrays={**contents.arrays, **examples})
+    )
+    write_report(model, HOSTILE, str(tmp_path / "r.html"), [word], 5)
+    page.open(tmp_path / "r.html", 360)
+    page.point_at("circle")
+    assert page.texts("#sentence blockquote, #sentence mark") == [text, HOSTILE]
+    assert page.texts("h1 bdi, #word bdi") == [HOSTILE, word]
+    assert page.texts("#evaluation tr") == [f"{HOSTILE}, ari0.500", "baseline: random0.125"]
+    assert page.value("[window.hit ?? 0, document.images.length, document.scripts.length]") == [0, 0, 2]
+    assert page.value("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_model_with_no_examples_or_build_record_has_a_report(page, command, tmp_path):
+    assert command("report", publish_words(tmp_path / "m", ["one", "two"]), "--out", tmp_path / "r.html")[0] == 0
+    page.open(tmp_path / "r.html")
+    assert page.texts(".sense .prior") == ["75%", "25%"]
+    assert page.value("[figure.checkVisibility(), !!document.getElementById('curve')]") == [False, False]
+
+
+def test_an_unknown_word_writes_nothing(command, ice_path, tmp_path):
+    code, _, error = command("report", ice_path, "--out", tmp_path / "r.html", "--word", "bnak")
+    assert (code, "Did you mean bank" in error, list(tmp_path.iterdir())) == (2, True, [])
