@@ -22,10 +22,14 @@ Answers = list[list[tuple[str, float]]]
 
 
 def timed(ask: Callable[[list[str]], Answers], keys: list[str]) -> tuple[float, Answers]:
+    """Queries per CPU-second, as the median of three runs, and the answers."""
     ask(keys[:1])
-    start = time.process_time()
-    answers = ask(keys)
-    return len(keys) / (time.process_time() - start), answers
+    speeds = []
+    for _ in range(3):
+        start = time.process_time()
+        answers = ask(keys)
+        speeds.append(len(keys) / (time.process_time() - start))
+    return float(np.median(speeds)), answers
 
 
 def check_agreement(keys: list[str], ours: Answers, theirs: Answers, vectors: KeyedVectors) -> None:
