@@ -5,12 +5,11 @@ python -m benchmarks.quality GROUP... [--master local[1]]
 
 import argparse
 import json
-import os
 import tempfile
 import time
-from pathlib import Path
 
 import wsd_spark
+from benchmarks.common import DATA, ENWIKI
 from wsd_spark.config.loading import load_settings
 from wsd_spark.evaluation.datasets import read_datasets
 from wsd_spark.evaluation.evaluate import evaluate
@@ -18,9 +17,9 @@ from wsd_spark.pipeline.build import Request, build
 from wsd_spark.pipeline.progress import Progress
 from wsd_spark.pipeline.workers import Workers
 
-DATA = Path(os.environ.get("WSD_SPARK_DATA", Path(__file__).parents[2] / "shared" / "data"))
 TUNING = ["wsi/coarsewsd20", "wsi/monosemous.txt", "similarity/wordsim353.tsv"]
 REPORTING = ["wsi/semeval2010", "wsi/semeval2013"]
+ALL, SMALL = ["*"], ["core-09.txt.bz2", "tail-05.txt.bz2"]
 UNGUIDED = "adagram.guided_share=0"
 
 
@@ -32,13 +31,13 @@ def words_of(paths):
 
 def spread_over(replicas, *more):
     spare = f"pseudowords.spare={json.dumps(words_of(TUNING))}"
-    return "*", ["method=adagram", f"training.replicas={replicas}", *more, "pseudowords.pairs=200", spare], TUNING
+    return ALL, ["method=adagram", f"training.replicas={replicas}", *more, "pseudowords.pairs=200", spare], TUNING
 
 
 GROUPS = {
-    "ice": lambda: [("*", ["method=ice", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
-    "adagram": lambda: [("*", ["method=adagram", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
-    "small": lambda: [("*-09.txt.bz2", [f"method={method}"], TUNING) for method in ("ice", "adagram")],
+    "ice": lambda: [(ALL, ["method=ice", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
+    "adagram": lambda: [(ALL, ["method=adagram", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
+    "small": lambda: [(SMALL, [f"method={method}"], TUNING) for method in ("ice", "adagram")],
     "replicas": lambda: [spread_over(replicas) for replicas in (1, 2, 64)],
     "rounds": lambda: [
         spread_over(16),
@@ -55,7 +54,7 @@ GROUPS = {
 
 
 def measure(workers, folder, files, overrides, sets):
-    inputs = [str(DATA / "enwiki" / files)] + [str(DATA / "enwiki" / "tail-05.txt.bz2")] * (files != "*")
+    inputs = [str(ENWIKI / file) for file in files]
     settings = load_settings(None, ["training.replicas=2", *overrides])
     start, summary = time.time(), build(Request(inputs, f"{folder}/model", settings), workers, Progress())
     model = wsd_spark.load(summary["out"])

@@ -1,5 +1,6 @@
 """Running functions as Spark tasks. Stages are written against `Workers`, and see nothing else of Spark."""
 
+import gc
 import json
 import os
 import re
@@ -155,6 +156,9 @@ def _run(function: Callable[[T], R], items: Any) -> list[R]:
     except (WsdError, OSError, MemoryError) as error:
         failure = json.dumps([isinstance(error, InputError), str(error) or "A task ran out of memory."])
         raise RuntimeError(_MARK + failure) from None
+    finally:  # Spark collects garbage after each task, which takes 0.1 s if that has to go through Numba's objects
+        gc.collect()
+        gc.freeze()
 
 
 def _explain(error: Exception) -> WsdError:

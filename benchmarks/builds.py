@@ -1,0 +1,94 @@
+"""Whole builds, from bz2 to a published model, beside gensim's training alone."""
+
+import json
+import shutil
+
+import numpy as np
+from scipy.stats import spearmanr
+
+import wsd_spark
+from benchmarks.common import DATA, ENWIKI, ROOT, encoded, row, sets, wsd
+from benchmarks.common import run as run_command
+from benchmarks.peers import GENSIM, train_gensim
+from wsd_spark.arrays import unit
+from wsd_spark.config.settings import TrainingSettings
+from wsd_spark.evaluation.datasets import read_dataset
+
+PLAIN = "method=adagram", "training.sample=0", "training.epochs=1", "training.window=5"
+
+
+def build(folder, *arguments, inputs=(ENWIKI,), keep=False):
+    """The cost and summary of a build from scratch."""
+    cost = wsd("build", *inputs, "--out", folder, "--json", *arguments)
+    for path in [f"{folder}.work"] if keep else [folder, f"{folder}.work"]:
+        shutil.rmtree(path)
+    return cost, json.loads(cost.output)
+
+
+def word_similarity(words, vectors):
+    ids, pairs = {word: i for i, word in enumerate(words)}, read_dataset(DATA / "similarity/wordsim353.tsv").pairs
+    known = [(ids[a.lower()], ids[b.lower()], gold) for a, b, gold in pairs if a.lower() in ids and b.lower() in ids]
+    return spearmanr([unit(vectors[a]) @ unit(vectors[b]) for a, b, _ in known], [gold for *_, gold in known])[0]
+
+
+def default(folder, model_path):
+    shutil.rmtree(model_path, ignore_errors=True)
+    cost, summary = build(model_path, keep=True)
+    model, seconds = wsd_spark.load(model_path), summary["seconds"]
+    training = TrainingSettings(**model.contents.manifest["build"]["settings"]["training"])
+    peer, wall, _ = train_gensim(folder, *encoded(ENWIKI), training, workers=2)
+    yield row("default build, 62M tokens", cost.seconds, "s", wall, f"{GENSIM}, skip-gram training alone")
+    yield row("its windows, centroids and clustering", seconds["windows"] + seconds["senses"], "s", wall, "the same")
+    yield row("its skip-gram training", seconds["training"], "s", wall, "the same")
+    yield row("of which exchanging and merging", 100 * (1 - seconds["kernels"] / 2 / seconds["training"]), "%")
+    yield row("its stages", seconds, "s")
+    theirs = word_similarity(peer.wv.index_to_key, peer.wv.vectors)
+    yield row("WordSim-353, 2 replicas", word_similarity(model, model.rule.targets), "", theirs, GENSIM)
+    build(
+        folder / "sixteen", *sets("training.replicas=16", 'senses.words=["bank"]', "senses.examples=false"), keep=True
+    )
+    model = wsd_spark.load(folder / "sixteen")
+    yield row("WordSim-353, 16 replicas", word_similarity(model, model.rule.targets), "", theirs, GENSIM)
+
+
+def adagram(folder, _model_path):
+    wall = train_gensim(folder, *encoded(ENWIKI), TrainingSettings(sample=0), workers=2, hierarchical=True)[1]
+    peer = f"{GENSIM}, hierarchical softmax, training alone"
+    cost, summary = build(folder / "model", *sets(*PLAIN))
+    yield row("AdaGram build, 62M tokens, no subsampling", cost.seconds, "s", wall, peer)
+    yield row("its stages", summary["seconds"], "s")
+    unguided = sets(*PLAIN, "adagram.guided_share=0", "adagram.concentration=0.1")
+    cost = run_command(ROOT / "submit.sh", "build", ENWIKI, "--out", folder / "submitted", *unguided)
+    yield row("the same unguided, through submit.sh", cost.seconds, "s", wall, peer)
+
+
+def scale(folder, _model_path):
+    """The larger corpus is the smaller one ten times over, with the same vocabulary."""
+    for copy in range(10):
+        shutil.copytree(ENWIKI, folder / "copies" / str(copy))
+    fixed = "training.epochs=1", "senses.max_occurrences=200"
+    once = build(folder / "once", *sets(*fixed, "vocabulary.min_count=20"))[0]
+    tenfold = build(folder / "tenfold", *sets(*fixed, "vocabulary.min_count=200"), inputs=[folder / "copies"])[0]
+    yield row("build of 620M tokens, one epoch", tenfold.seconds, "s", once.seconds, "62M tokens")
+    yield row("its largest task", tenfold.task_bytes / 1e6, "MB", once.task_bytes / 1e6, "62M tokens")
+
+
+def cores(folder, _model_path):
+    arguments = sets("training.replicas=2", "training.epochs=2")
+    (two, _), (one, _) = (build(folder / "model", f"--master=local[{n}]", *arguments) for n in (2, 1))
+    yield row("default build, two epochs, two cores", two.seconds, "s", one.seconds, "one core")
+
+
+def large_model(folder, _model_path):
+    """400k words with 5 senses of 300 values, under local mode's 1 GB JVM."""
+    words = np.random.default_rng(0).permutation(2_000_000) % 400_000
+    (folder / "many.txt").write_text(
+        "\n".join(" ".join(f"w{word}" for word in line) for line in words.reshape(-1, 100))
+    )
+    arguments = sets(
+        *PLAIN, "training.vector_size=300", "training.rounds=3", "vocabulary.min_count=1", "adagram.guided_share=0"
+    )
+    cost = wsd("build", folder / "many.txt", "--out", folder / "large", "--until=training", *arguments)
+    size = sum(path.stat().st_size for path in folder.glob("large.work/stages/training-*/*.npy"))
+    yield row(f"three rounds of a {size / 1e9:.2f} GB model", cost.seconds, "s")
+    yield row("its largest task", cost.task_bytes / 1e6, "MB", 1.5 * size / 1e6 + 500, "1.5 × model + 500 MB")
