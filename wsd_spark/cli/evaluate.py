@@ -19,6 +19,9 @@ PerWord = Annotated[bool, typer.Option("--per-word", help="Add a row for each wo
 
 # The metrics that tables show, in order. JSON has their components too.
 _TITLES = {
+    "precision": "precision",
+    "recall": "recall",
+    "f1": "F1",
     "fuzzy_mean": "fuzzy mean",
     "fuzzy_bcubed": "fuzzy B-cubed",
     "fuzzy_nmi": "fuzzy NMI",

@@ -27,7 +27,7 @@ def senses(model: ModelPath, word: Word, as_json: AsJson = False) -> None:
 
 def say_senses(found: "list[Sense]") -> None:
     for sense in found:
-        say(f"{sense.key}  {sense.prior:.0%}  {sense.label}".rstrip())
+        say(f"{sense.key}  {sense.prior:.0%}  {'' if sense.gloss else sense.label}".rstrip())
         details = {
             "gloss": sense.gloss,
             "near": " ".join(sense.neighbours[:_SHOWN]),
@@ -44,17 +44,19 @@ def disambiguate(
     word: Word,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A sentence that holds the word.")],
     at: Annotated[int | None, typer.Option(help="Character offset of the occurrence. Default: the first.")] = None,
+    pos: Annotated[str | None, typer.Option(help="Part of speech, for a dictionary's senses: n, v, a or r.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show which sense a word has in a sentence."""
     loaded = wsd_spark.load(model)
-    result, found = loaded.disambiguate(word, text, at), loaded.senses(word)
+    result, found = loaded.disambiguate(word, text, at, pos), loaded.senses(word)
     if as_json:
         say_json({**result._asdict(), "prior": {sense.key: sense.prior for sense in found}})
         return
     rows = [
-        ["*" * (s.key == result.sense), s.key, f"{s.prior:.2f}", f"{result.posterior.get(s.key, 0):.2f}", s.label]
+        ["*" * (s.key == result.sense), s.key, f"{s.prior:.2f}", f"{result.posterior[s.key]:.2f}", s.label]
         for s in found
+        if s.key in result.posterior
     ]
     say_table([["", "sense", "prior", "posterior", ""], *rows], "llrr")
     if result.has_evidence:

@@ -2,16 +2,20 @@
 
 import os
 import re
+from collections.abc import Callable, Sequence
 
 from wsd_spark import storage
 from wsd_spark.errors import InputError
-from wsd_spark.evaluation import tables, wordlists
+from wsd_spark.evaluation import all_words, tables, wordlists
 from wsd_spark.evaluation.coarsewsd import read_coarsewsd
-from wsd_spark.evaluation.files import read_text
+from wsd_spark.evaluation.files import read_text, read_xml
 from wsd_spark.evaluation.semeval import is_semeval, read_semeval
-from wsd_spark.evaluation.sets import Dataset
+from wsd_spark.evaluation.senseval import read_lexical_sample
+from wsd_spark.evaluation.sets import Dataset, LabelledSet
 
 _DATA_FILE = re.compile(r"(?!readme|licen[cs]e|[.~]).*\.(csv|tsv|tab|txt|jsonl|ndjson)", re.IGNORECASE)
+_XML_FILE = re.compile(r"[^.].*\.(data\.xml|(train|test)(\.mod|\.xml)?)")
+_TEST_SET = re.compile(r".*[.-]test")
 
 
 def read_dataset(path: str | os.PathLike[str]) -> Dataset:
@@ -34,9 +38,26 @@ def read_datasets(path: str | os.PathLike[str]) -> list[Dataset]:
     if sets := _read_folder(uri) or [dataset for child in storage.entries(uri) for dataset in _read_child(child)]:
         return sets
     raise InputError(
-        f"{uri} holds no data set. Give a SemEval folder with its gold.key, a CoarseWSD-20 folder, "
+        f"{uri} holds no data set. Give a SemEval folder with its gold.key, a CoarseWSD-20, SemCor or Senseval folder, "
         "or a file of labelled sentences, word pairs or words."
     )
+
+
+def read_training_sets(paths: Sequence[str], report: Callable[[str], None]) -> list[LabelledSet]:
+    """The labelled sets at some paths. A test split that shares its path with other sets is left out."""
+    chosen = []
+    for path in paths:
+        found = [dataset for dataset in read_datasets(path) if isinstance(dataset, LabelledSet)]
+        if not found:
+            raise InputError(f"{path} has no labelled sentences. Give a table of word, sentence and sense.")
+        for dataset in found:
+            if len(found) > 1 and _TEST_SET.fullmatch(dataset.name):
+                report(f"Left out {dataset.name}, which is a test set.")
+                continue
+            chosen.append(dataset)
+            for message in dataset.notes:
+                report(message)
+    return chosen
 
 
 def _read_child(entry: storage.Entry) -> list[Dataset]:
@@ -47,7 +68,23 @@ def _read_child(entry: storage.Entry) -> list[Dataset]:
 
 def _read_folder(uri: str) -> list[Dataset]:
     name = storage.name(storage.absolute(uri))
-    return [read_semeval(uri, name)] if is_semeval(uri) else [*read_coarsewsd(uri, name)]
+    if is_semeval(uri):
+        return [read_semeval(uri, name)]
+    if files := all_words.semcor_files(uri):
+        return [all_words.read_semcor(files, name)]
+    marked = [e.uri for e in storage.entries(uri) if not e.is_folder and _XML_FILE.fullmatch(storage.name(e.uri))]
+    return [*map(_read_file, marked), *read_coarsewsd(uri, name)]
+
+
+def _read_markup(uri: str, name: str, text: str) -> Dataset:
+    if "<contextfile" in text[:1000]:
+        return all_words.read_semcor([uri], name)
+    root = read_xml(uri)
+    if next(root.iter("lexelt"), None) is not None:
+        return read_lexical_sample(uri, root)
+    if root.find("text/sentence") is not None:
+        return all_words.read_unified(uri, root)
+    raise InputError(f"{uri} is not lexical-sample, all-words or SemCor XML. For a SemEval set, give its folder.")
 
 
 def _read_file(uri: str) -> Dataset:
@@ -56,6 +93,8 @@ def _read_file(uri: str) -> Dataset:
     if not lines:
         raise InputError(f"{uri} is empty. Give a file of labelled sentences, word pairs or words.")
     first = lines[0][1]
+    if first.startswith("<"):
+        return _read_markup(uri, name, text)
     if first.startswith(("{", "[")):
         return tables.read_json_lines(uri, name, text)
     if not tables.has_header(text):

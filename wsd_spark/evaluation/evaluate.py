@@ -10,11 +10,13 @@ import numpy as np
 from wsd_spark.arrays import Array, unit
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation import fuzzy
+from wsd_spark.evaluation.exact import score_named
 from wsd_spark.evaluation.keys import read_response
 from wsd_spark.evaluation.metrics import spearman
 from wsd_spark.evaluation.result import ONE_CLUSTER, RANDOM, Result, Scores
 from wsd_spark.evaluation.scoring import score_response
 from wsd_spark.evaluation.sets import Answers, Dataset, LabelledSet, Response, SimilaritySet, Weights, WordList
+from wsd_spark.model.named import NamedModel
 
 if TYPE_CHECKING:
     from wsd_spark.model.model import Model
@@ -41,6 +43,8 @@ def graded_answer(posterior: Weights) -> Weights:
 
 
 def _evaluate_labelled(model: Model, dataset: LabelledSet) -> Result:
+    if isinstance(model, NamedModel) and (named := score_named(model, dataset)):
+        return named
     instances = dataset.instances
     results = model.disambiguate_many([instance.occurrence for instance in instances])
     answers: Answers = {}

@@ -1,6 +1,8 @@
 """The text of a data file, and errors that point into it."""
 
 import math
+from xml.etree import ElementTree
+from xml.parsers.expat import ErrorString
 
 from wsd_spark import storage
 from wsd_spark.errors import InputError
@@ -21,6 +23,13 @@ def read_text(uri: str) -> str:
         raise fault(uri, line, "the text is not UTF-8. Save the file as UTF-8.") from None
     except OSError as error:
         raise InputError(f"Cannot read {uri}: {error}") from None
+
+
+def read_xml(uri: str) -> ElementTree.Element:
+    try:
+        return ElementTree.fromstring(read_text(uri))
+    except ElementTree.ParseError as error:
+        raise fault(uri, error.position[0], f"bad XML: {ErrorString(error.code)}. Repair the file.") from None
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:

@@ -61,6 +61,7 @@ def write_key(uri: str, dataset: LabelledSet, answers: Answers) -> None:
         f"{word} {instance.id} {_senses(answers[instance.id])}\n"
         for word, instances in dataset.words.items()
         for instance in instances
+        if instance.id in answers
     ]
     try:
         storage.write_bytes(uri, "".join(lines).encode())

@@ -8,6 +8,7 @@ from wsd_spark.evaluation.sets import Answers
 Scores: TypeAlias = dict[str, float]
 
 ONE_CLUSTER = "one cluster"
+MOST_FREQUENT = "most frequent"
 RANDOM = "random"
 SHUFFLED = "shuffled"
 

@@ -1,13 +1,11 @@
 """SemEval-2010 task 14 and SemEval-2013 task 13: a folder of `gold.key` and one XML file for each word."""
 
 from collections.abc import Iterator
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-from xml.parsers.expat import ErrorString
 
 from wsd_spark import storage
 from wsd_spark.errors import InputError
-from wsd_spark.evaluation.files import fault, read_text
+from wsd_spark.evaluation.files import fault, read_xml
 from wsd_spark.evaluation.keys import read_key
 from wsd_spark.evaluation.sets import Instance, LabelledSet, occurrence
 from wsd_spark.evaluation.targets import find_form, find_likest
@@ -27,7 +25,7 @@ def read_semeval(folder: str, name: str) -> LabelledSet:
     graded = False
     for entry in storage.entries(folder, recursive=True):
         if entry.uri.endswith(".xml") and not storage.name(entry.uri).startswith("."):
-            root = _parse(entry.uri)
+            root = read_xml(entry.uri)
             graded = root.tag == "instances"
             occurrences.update(
                 _marked_tokens(entry.uri, root) if graded else _marked_sentences(entry.uri, root, guesses)
@@ -40,13 +38,6 @@ def read_semeval(folder: str, name: str) -> LabelledSet:
         words.setdefault(line.word, []).append(Instance(line.id, occurrences[line.id], line.weights))
     notes = [f"{first} Instances with such a guess: {len(guesses):,}." for first in guesses[:1]]
     return LabelledSet(name, words, graded, tuple(notes))
-
-
-def _parse(uri: str) -> Element:
-    try:
-        return ElementTree.fromstring(read_text(uri))
-    except ElementTree.ParseError as error:
-        raise fault(uri, error.position[0], f"bad XML: {ErrorString(error.code)}. Repair the file.") from None
 
 
 def _marked_sentences(uri: str, root: Element, guesses: list[str]) -> Iterator[tuple[str, Occurrence]]:

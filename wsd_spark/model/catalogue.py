@@ -9,7 +9,7 @@ from wsd_spark.arrays import Array, owners
 from wsd_spark.model.results import Example, Sense
 from wsd_spark.text.vocabulary import Vocabulary, unpack_words
 
-_N_EXAMPLES = 3
+N_EXAMPLES = 3
 
 
 class Catalogue:
@@ -47,7 +47,7 @@ class Catalogue:
     def keys(self) -> list[str]:
         return [self.key(sense) for sense in range(len(self))]
 
-    def describe(self, sense: int) -> Sense:
+    def describe(self, sense: int, n_examples: int = N_EXAMPLES) -> Sense:
         neighbours, context = self._row("neighbours", sense), self._row("context_words", sense)
         context_words = tuple(self.vocabulary.words[word] for word in context)
         near_words = [self.headwords.words[self.words[other]] for other in neighbours]
@@ -58,7 +58,7 @@ class Catalogue:
             _label(own, [*context_words[:2], *near_words, *context_words[2:]]),
             tuple(map(self.key, neighbours)),
             context_words,
-            tuple(example.text for example in self.examples(sense, _N_EXAMPLES)),
+            tuple(example.text for example in self.examples(sense, n_examples)),
         )
 
     def examples(self, sense: int, most: int | None = None) -> list[Example]:

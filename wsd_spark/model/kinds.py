@@ -3,8 +3,12 @@
 import os
 
 from wsd_spark.errors import ModelError
+from wsd_spark.model.fitted import FittedModel
 from wsd_spark.model.folder import Contents, read_model
 from wsd_spark.model.model import Model
+from wsd_spark.model.supervised import SupervisedModel
+
+_KINDS: dict[str, type[Model]] = {"induced": Model, "lexicon": FittedModel, "tagger": SupervisedModel}
 
 
 def open_model(location: str | os.PathLike[str]) -> Model:
@@ -12,6 +16,6 @@ def open_model(location: str | os.PathLike[str]) -> Model:
 
 
 def model_of(contents: Contents) -> Model:
-    if contents.manifest["kind"] == "induced":
-        return Model(contents)
+    if kind := _KINDS.get(contents.manifest["kind"]):
+        return kind(contents)
     raise ModelError(f"{contents.uri} holds a kind of model that this release does not know. Upgrade wsd_spark.")

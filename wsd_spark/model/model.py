@@ -21,7 +21,7 @@ from wsd_spark.text.tokeniser import Tokeniser
 if TYPE_CHECKING:
     import pandas as pd
 
-    from wsd_spark.text.encoder import Encoder
+    from wsd_spark.text.encoder import Encoded, Encoder
 
 _BATCH_CHARACTERS = 1 << 20
 
@@ -74,8 +74,11 @@ class Model:
             for sense, *row in zip(senses, ids.tolist(), cosines.tolist(), strict=True)
         ]
 
-    def disambiguate(self, word: str, text: str, at: int | None = None) -> Disambiguation:
-        """The sense of `word` in `text`: at its first occurrence, or at the token that holds the character `at`."""
+    def disambiguate(self, word: str, text: str, at: int | None = None, pos: str | None = None) -> Disambiguation:
+        """The sense of `word` in `text`: at its first occurrence, or at the token that holds the character `at`.
+
+        `pos` (n, v, a or r) narrows a dictionary's senses to one part of speech. Induced senses have none.
+        """
         headword = self.word_id(word)
         window = self._window(headword, text, at)
         return self._result(headword, self.rule.posterior(self.mixtures, headword, window), window)
@@ -105,18 +108,22 @@ class Model:
 
     def tag_arrays(self, texts: Sequence[str], wanted: Array | None = None) -> TagArrays:
         """What `tag` finds, with no Python object per tag. `wanted` says of each headword whether to tag it."""
+        tokens, offsets, starts, stops = self.encode(texts)
+        positions = np.flatnonzero(tokens >= 0 if wanted is None else (tokens >= 0) & wanted.take(tokens))
+        answers = self.rule.infer(self.checked_mixtures, tokens, positions, tokens.take(positions))
+        spans = starts.take(positions), stops.take(positions)
+        return TagArrays(np.searchsorted(positions, offsets), *spans, answers.best, answers.probabilities)
+
+    def encode(self, texts: Sequence[str]) -> "Encoded":
         from wsd_spark.text.encoder import Encoder
 
         try:  # an encoder remembers spellings, and serves one thread at a time
             encoder = self._idle_encoders.pop()
         except IndexError:
-            encoder = Encoder(self.tokeniser, self.catalogue.vocabulary.find)
-        tokens, offsets, starts, stops = encoder.encode(texts)
+            encoder = Encoder(self.tokeniser, self._token_id)
+        encoded = encoder.encode(texts)
         self._idle_encoders.append(encoder)
-        positions = np.flatnonzero(tokens >= 0 if wanted is None else (tokens >= 0) & wanted.take(tokens))
-        answers = self.rule.infer(self.checked_mixtures, tokens, positions, tokens.take(positions))
-        spans = starts.take(positions), stops.take(positions)
-        return TagArrays(np.searchsorted(positions, offsets), *spans, answers.best, answers.probabilities)
+        return encoded
 
     def embed(self, texts: Iterable[str | None]) -> Array:
         """A unit vector for each text, from the vectors of its words' senses; zeros if it has no known word.
@@ -206,6 +213,9 @@ class Model:
         weights = rarity(self.catalogue.headwords.counts)[self.catalogue.words]
         masses = (weights * self.sense_counts).astype(np.float32)
         return weights, masses @ self.vectors / max(masses.sum(), np.float32(1e-20))
+
+    def _token_id(self, word: str) -> int:
+        return self.catalogue.vocabulary.find(word)
 
     def _find(self, word: str) -> int:
         return self.catalogue.headwords.find(self.tokeniser.word(word.strip()))

@@ -1,0 +1,108 @@
+"""The commands for senses that have names: a dictionary's, or a user's own labels."""
+
+from typing import Annotated
+
+import typer
+
+from wsd_spark.cli.options import AsJson, ConfigFile, ModelOut, ModelPath, Overrides
+from wsd_spark.cli.output import note, say, say_json, say_table
+
+
+def fit_lexicon(
+    model: ModelPath,
+    lexicon: Annotated[
+        str, typer.Argument(metavar="LEXICON", help="WordNet's folder, a WN-LMF or SALDO file, or a table of senses.")
+    ],
+    out: ModelOut,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+) -> None:
+    """Split a model's word vectors into one vector for each sense of a dictionary."""
+    import wsd_spark
+    from wsd_spark.config.dictionary import FitSettings
+    from wsd_spark.config.loading import load_settings
+    from wsd_spark.lexicon.reading import read_lexicon
+    from wsd_spark.model.fitting import fit_model
+    from wsd_spark.model.folder import check_destination, publish
+
+    settings = load_settings(config, overrides, FitSettings)
+    check_destination(out)
+    source, network = wsd_spark.load(model), read_lexicon(lexicon)
+    contents = fit_model(source, network, settings.lexicon, note)
+    publish(contents, out)
+    facts = contents.manifest["fit"]
+    if as_json:
+        say_json({"out": out, **facts})
+    else:
+        say(f"Published {out}: {facts['words']:,} words with {facts['senses']:,} senses.")
+
+
+def link(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model of induced senses.")],
+    dictionary: Annotated[str, typer.Argument(metavar="FITTED", help="What fit-lexicon made of that model.")],
+    words: Annotated[list[str] | None, typer.Argument(metavar="[WORD]...", help="Default: all shared words.")] = None,
+    new: Annotated[bool, typer.Option("--new", help="List only the senses with no link, commonest first.")] = False,
+    min_similarity: Annotated[
+        float, typer.Option(min=-1, max=1, help="A sense that is less like every dictionary sense gets no link.")
+    ] = 0.3,
+    as_json: AsJson = False,
+) -> None:
+    """Link each induced sense to a dictionary sense, or list it as a candidate for a new one."""
+    import wsd_spark
+    from wsd_spark.model.linking import link_senses
+
+    links = link_senses(wsd_spark.load(model), wsd_spark.load(dictionary), words or None, min_similarity)
+    unlinked = sorted((one for one in links if one.target is None), key=lambda one: -one.count_in_corpus)
+    shown = unlinked if new else links
+    if as_json:
+        for one in shown:
+            say_json(one._asdict())
+    else:
+        rows = [
+            [
+                *(one.sense, f"{one.count_in_corpus:,}", one.label, one.target or "none"),
+                *(f"{one.confidence:.2f}" if one.target else "", f"{one.similarity:.2f}", one.gloss[:60]),
+            ]
+            for one in shown
+        ]
+        say_table([["sense", "count", "", "link", "confidence", "similarity", ""], *rows], "lrllrr")
+    note(f"Senses with no link: {len(unlinked):,} of {len(links):,}.")
+
+
+def train_tagger(
+    paths: Annotated[list[str], typer.Argument(metavar="LABELLED...", help="Labelled sets, or folders of them.")],
+    vectors: Annotated[str, typer.Option(metavar="MODEL_OR_FILE", help="A model, or a word2vec or GloVe file.")],
+    out: ModelOut,
+    fallback: Annotated[
+        str | None, typer.Option(metavar="FITTED", help="A model from fit-lexicon, for the words with no labels.")
+    ] = None,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a BLSTM tagger on sentences with sense labels."""
+    import wsd_spark
+    from wsd_spark.config.dictionary import TrainSettings
+    from wsd_spark.config.loading import load_settings
+    from wsd_spark.evaluation.datasets import read_training_sets
+    from wsd_spark.model.folder import check_destination, publish
+    from wsd_spark.model.supervising import train_model
+    from wsd_spark.model.word_vectors import read_word_vectors
+    from wsd_spark.tagger.requirement import require_torch
+
+    settings = load_settings(config, overrides, TrainSettings)
+    require_torch()
+    check_destination(out)
+    datasets = read_training_sets(paths, note)
+    labelled = [(one.occurrence, list(one.gold)) for dataset in datasets for one in dataset.instances]
+    lexicon = wsd_spark.load(fallback) if fallback else None
+    contents = train_model(labelled, read_word_vectors(vectors), lexicon, settings, note)
+    publish(contents, out)
+    facts = contents.manifest["training"]
+    if as_json:
+        say_json({"out": out, **facts})
+    else:
+        say(
+            f"Published {out}: {facts['words']:,} words with {facts['senses']:,} senses, from {len(labelled):,} labels."
+        )

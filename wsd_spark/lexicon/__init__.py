@@ -1,0 +1,1 @@
+"""Dictionaries: reading them, and fitting a vector to each of their senses."""

@@ -1,0 +1,1 @@
+"""The supervised BLSTM tagger. Only this package uses PyTorch."""
