@@ -45,7 +45,14 @@ def default(folder, model_path):
     theirs = word_similarity(peer.wv.index_to_key, peer.wv.vectors)
     yield row("WordSim-353, 2 replicas", word_similarity(model, model.rule.targets), "", theirs, GENSIM)
     build(
-        folder / "sixteen", *sets("training.replicas=16", 'senses.words=["bank"]', "senses.examples=false"), keep=True
+        folder / "sixteen",
+        *sets(
+            "training.replicas=16",
+            f"training.epochs={training.epochs}",
+            'senses.words=["bank"]',
+            "senses.examples=false",
+        ),
+        keep=True,
     )
     model = wsd_spark.load(folder / "sixteen")
     yield row("WordSim-353, 16 replicas", word_similarity(model, model.rule.targets), "", theirs, GENSIM)

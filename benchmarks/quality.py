@@ -39,17 +39,9 @@ GROUPS = {
     "adagram": lambda: [(ALL, ["method=adagram", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
     "small": lambda: [(SMALL, [f"method={method}"], TUNING) for method in ("ice", "adagram")],
     "replicas": lambda: [spread_over(replicas) for replicas in (1, 2, 64)],
-    "rounds": lambda: [
-        spread_over(16),
-        spread_over(16, "training.rounds=3"),
-        spread_over(16, "training.rounds=40"),
-        spread_over(16, "training.round_growth=1"),
-    ],
-    "merges": lambda: [
-        spread_over(16, "training.merge=mean"),
-        spread_over(16, UNGUIDED),
-        spread_over(16, UNGUIDED, "training.merge=mean"),
-    ],
+    "rounds": lambda: [spread_over(16), *(spread_over(16, f"training.rounds={rounds}") for rounds in (3, 40))],
+    "mean": lambda: [spread_over(16, "training.merge=mean")],
+    "unguided": lambda: [spread_over(16, UNGUIDED), spread_over(16, UNGUIDED, "training.merge=mean")],
 }
 
 

@@ -51,7 +51,8 @@ def for_guide(settings: Settings, n_tokens: int) -> Settings:
     shared = settings.training.model_dump(include={"replicas", "vector_size", "merge"})
     senses = settings.senses.model_dump(exclude={"temperature"})
     ice = _fill(settings.ice, restarts=1).model_copy(update={"rule": "centroid"})
-    epochs = _clip((n_tokens / _TUNED_AT) ** -0.6, 1, 25)
+    # Many replicas get less far in an epoch than one does, and they have the cores for more.
+    epochs = _clip((n_tokens / _TUNED_AT) ** -0.6 * max(settings.training.replicas / 2, 1) ** (1 / 3), 1, 25)
     training = TrainingSettings(**shared, epochs=epochs, learning_rate=0.05)
     quick = {"method": "ice", "training": training, "senses": SenseSettings(**senses), "ice": ice}
     return derive(settings.model_copy(update=quick), n_tokens, training.replicas)

@@ -1,9 +1,8 @@
 """Tagging a corpus: each task reads a part of the input and writes its own files, a batch at a time."""
 
-import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -107,11 +106,4 @@ def _tag_part(selection: Selection, settings: InputSettings, kind: str, out: str
     for first in batches:  # a part that could not be split becomes several files
         files.append(f"part-{number:05}-{len(files):04}.{extension}")
         write(out, files[-1], chain([first], islice(batches, MAX_GROUPS - 1)), tagger)
-    _spare_from_collection()
     return _Done(files, n_tags, tally)
-
-
-@cache
-def _spare_from_collection() -> None:
-    """PySpark collects garbage after every task, and would go through all of Numba's objects each time."""
-    gc.freeze()
