@@ -24,7 +24,7 @@ from wsd_spark.lexicon.objective import solve
 from wsd_spark.lexicon.reading import read_lexicon
 from wsd_spark.model.fitting import fit_model, prepare
 from wsd_spark.model.kinds import model_of
-from wsd_spark.model.linking import link_senses
+from wsd_spark.model.linking import Link, link_senses, sense_directions
 from wsd_spark.model.model import Model
 from wsd_spark.model.word_vectors import word_vectors_of
 from wsd_spark.text.files import open_text
@@ -77,11 +77,24 @@ def links(options: argparse.Namespace) -> None:
     is_right = np.array([link.target in one.gold for link, one in zip(found, instances, strict=True)])
     chance = np.mean([1 / len(fitted.catalogue.of_word(fitted.word_id(one.occurrence.word))) for one in instances])
     print(f"{len(found):,} occurrences: {is_right.mean():.1%} right, against {chance:.1%} by chance")
-    for field, bounds in ("confidence", [0, 0.4, 0.6, 0.8, 1.01]), ("similarity", [-1, 0.2, 0.3, 0.4, 0.5, 1.01]):
-        values = np.array([getattr(link, field) for link in found])
-        for low, high in pairwise(bounds):
-            inside = is_right[(low <= values) & (values < high)]
-            print(f"{field} {low} to {high}: {inside.mean():.1%} of {len(inside):,}")
+    confidences = np.array([link.confidence for link in found])
+    for low, high in pairwise([0, 0.4, 0.6, 0.8, 1.01]):
+        inside = is_right[(low <= confidences) & (confidences < high)]
+        print(f"Confidence {low} to {high}: {inside.mean():.1%} of {len(inside):,}")
+    rightly_linked = {link.sense: link for link, right in zip(found, is_right, strict=True) if right}
+    show_new_senses(induced, fitted, list(rightly_linked.values()))
+
+
+def show_new_senses(induced: Model, fitted: Model, links: list[Link]) -> None:
+    """How many senses get no link, with their dictionary sense present and with it taken out."""
+    directions, catalogue, without = sense_directions(induced), fitted.catalogue, []
+    for link in links:
+        target, direction = fitted.sense_id(link.target), directions[induced.sense_id(link.sense)]
+        others = [sense for sense in catalogue.of_word(catalogue.words[target]) if sense != target]
+        without.append((fitted.mixtures.component_vectors[others, : len(direction)] @ direction).max(initial=-1))
+    for least in 0.35, 0.5:
+        present, absent = np.mean([link.similarity < least for link in links]), np.mean(np.less(without, least))
+        print(f"No link at {least}, of {len(links):,} senses: {present:.1%}, and {absent:.1%} with the sense taken out")
 
 
 def rate(options: argparse.Namespace) -> None:

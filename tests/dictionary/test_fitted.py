@@ -3,7 +3,7 @@ import json
 import pytest
 
 import wsd_spark
-from tests.planted import sentence
+from tests.planted import sentence, topic_words
 from wsd_spark.errors import InputError, UnknownWordError
 from wsd_spark.model.results import Occurrence
 
@@ -13,6 +13,7 @@ def test_senses_have_the_dictionarys_keys_glosses_and_frequencies(fitted):
     assert [sense.key for sense in senses] == ["bank.money", "bank.river", "bank.deposit"]
     assert [sense.prior for sense in senses] == pytest.approx([31 / 44.5, 10.5 / 44.5, 3 / 44.5])
     assert senses[0].gloss.startswith("taaa taab")
+    assert set(senses[1].context_words) == {"reed", *topic_words(1)[:6]}
     assert fitted.most_similar("bank.river", 1)[0][0] == "reed.1"
 
 
@@ -72,6 +73,12 @@ def test_fitted_priors_favour_the_sense_that_the_word_vector_shows(command, indu
     command("fit-lexicon", induced_path, tmp_path / "l.csv", "--out", tmp_path / "m")
     first = wsd_spark.load(tmp_path / "m").senses("loan")[0]
     assert (first.key, first.prior > 0.6) == ("right", True)
+
+
+def test_a_verb_phrase_takes_its_verbs_irregular_forms(command, induced_path, tmp_path):
+    (tmp_path / "l.csv").write_text("sense,word,pos,forms\n1,rock,v,reed\n2,rock band,v,\n")
+    command("fit-lexicon", induced_path, tmp_path / "l.csv", "--out", tmp_path / "m")
+    assert wsd_spark.load(tmp_path / "m").tag(["reed band"]) == [[(0, 9, "rock band", "2", 1)]]
 
 
 def test_a_lexicon_of_other_words_is_refused(command, induced_path, tmp_path):

@@ -42,18 +42,18 @@ def link(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A model of induced senses.")],
     dictionary: Annotated[str, typer.Argument(metavar="FITTED", help="What fit-lexicon made of that model.")],
     words: Annotated[list[str] | None, typer.Argument(metavar="[WORD]...", help="Default: all shared words.")] = None,
-    new: Annotated[bool, typer.Option("--new", help="List only the senses with no link, commonest first.")] = False,
+    new: Annotated[bool, typer.Option("--new", help="List only the senses with no link, clearest first.")] = False,
     min_similarity: Annotated[
         float, typer.Option(min=-1, max=1, help="A sense that is less like every dictionary sense gets no link.")
-    ] = 0.3,
+    ] = 0.35,
     as_json: AsJson = False,
 ) -> None:
     """Link each induced sense to a dictionary sense, or list it as a candidate for a new one."""
     import wsd_spark
-    from wsd_spark.model.linking import link_senses
+    from wsd_spark.model.linking import link_senses, new_senses
 
     links = link_senses(wsd_spark.load(model), wsd_spark.load(dictionary), words or None, min_similarity)
-    unlinked = sorted((one for one in links if one.target is None), key=lambda one: -one.count_in_corpus)
+    unlinked = new_senses(links, min_similarity)
     shown = unlinked if new else links
     if as_json:
         for one in shown:

@@ -1,5 +1,7 @@
 """The forms that a lemma may take. The rules overgenerate, so callers keep only the forms that they meet."""
 
+from collections.abc import Mapping
+
 # A lemma, then the English forms that no rule gives.
 _IRREGULAR_FORMS = """
     arise arose arisen, be am is are was were been, bear bore borne born, beat beaten, become became,
@@ -39,7 +41,6 @@ _ENDINGS = {
         "a": {"": "t a e are ast aste"},
     },
 }
-LANGUAGES = tuple(_ENDINGS)
 
 
 def inflections(word: str, pos: str | None = None, language: str = "en") -> list[str]:
@@ -51,8 +52,11 @@ def inflections(word: str, pos: str | None = None, language: str = "en") -> list
     return forms + (_IRREGULAR.get(word, []) if language == "en" and pos is None else [])
 
 
-def phrase_inflections(lemma: str, pos: str | None, language: str) -> list[str]:
-    """A verb phrase inflects its first word, and any other its last."""
+def phrase_inflections(
+    lemma: str, pos: str | None, language: str, listed: Mapping[tuple[str, str | None], list[str]]
+) -> list[str]:
+    """A verb phrase inflects its first word, and any other its last. `listed` has irregular forms, by word and part."""
     words = lemma.split(" ")
     head = 0 if pos == "v" else len(words) - 1
-    return [" ".join([*words[:head], form, *words[head + 1 :]]) for form in inflections(words[head], pos, language)]
+    forms = inflections(words[head], pos, language) + listed.get((words[head], pos), [])
+    return [" ".join([*words[:head], form, *words[head + 1 :]]) for form in forms]

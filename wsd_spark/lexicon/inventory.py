@@ -69,9 +69,12 @@ def readings(
     ):
         weights[word, sense.pos] += 1 + int(sense.frequency)
     ids = Vocabulary(inventory.headwords, np.zeros(0))
+    irregular: dict[tuple[str, str | None], list[str]] = {}
+    for form, lemma, pos in listed:
+        irregular.setdefault((lemma, pos), []).append(form)
     for (word, pos), weight in weights.items():
         yield inventory.headwords[word], word, pos, _OWN_SPELLING * weight
-        for form in phrase_inflections(inventory.headwords[word], pos, language):
+        for form in phrase_inflections(inventory.headwords[word], pos, language, irregular):
             if all(vocabulary.find(token) >= 0 for token in form.split(" ")):
                 yield form, word, pos, weight
     for form, word, pos in [*inventory.variants, *((form, ids.find(lemma), pos) for form, lemma, pos in listed)]:

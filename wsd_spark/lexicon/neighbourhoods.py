@@ -51,6 +51,15 @@ def neighbourhoods(
     return Neighbourhoods(words, degrees[chosen], dangling)
 
 
+def strongest(words: csr_array, senses: Array, n: int) -> Array:
+    """A row for every sense. Those of `senses` hold their `n` heaviest neighbours, and the rest is -1."""
+    chosen, best = words[senses], np.full((words.shape[0], n), -1, np.int32)
+    rows = owners(chosen.indptr)
+    ids, places = chosen.indices[np.lexsort([-chosen.data, rows])], np.arange(chosen.nnz) - chosen.indptr[rows]
+    best[senses[rows[places < n]], places[places < n]] = ids[places < n]
+    return best
+
+
 def _adjacency(edges: list[tuple[str, str]], ids: dict[str, int]) -> tuple[csr_array, list[tuple[str, str]]]:
     ends = np.array([ids.get(end, -1) for edge in edges for end in edge], np.int32).reshape(-1, 2)
     is_whole = ends.min(axis=1) >= 0

@@ -13,12 +13,12 @@ from wsd_spark.errors import InputError
 from wsd_spark.induction.space import make_space
 from wsd_spark.kernels.lexicon import Problem
 from wsd_spark.lexicon.inventory import Inventory, function_words, inventory_of, readings
-from wsd_spark.lexicon.neighbourhoods import Neighbourhoods, bags_of, neighbourhoods
+from wsd_spark.lexicon.neighbourhoods import Neighbourhoods, bags_of, neighbourhoods, strongest
 from wsd_spark.lexicon.network import Lexicon
 from wsd_spark.lexicon.objective import Solution, problem_of, shares, solve
 from wsd_spark.model.folder import Contents
 from wsd_spark.model.forms import form_arrays, part_bits, spellings
-from wsd_spark.model.layout import assemble
+from wsd_spark.model.layout import N_CONTEXT_WORDS, assemble
 from wsd_spark.model.model import Model
 from wsd_spark.model.named_catalogue import name_arrays
 from wsd_spark.model.word_vectors import WordVectors, word_vectors_of
@@ -150,6 +150,8 @@ def _assemble(
     glosses = [" ".join(lexicon.glosses.get(sense.concept, "").split()) for sense in senses]
     more = name_arrays(vocabulary, headwords, [sense.key for sense in senses], glosses) | forms
     more["parts"] = np.array([part_bits(sense.pos) for sense in senses], np.uint8)
+    unglossed = order[[not gloss for gloss in glosses]]
+    more["context_words"] = strongest(task.near.words, unglossed, N_CONTEXT_WORDS)[order]
     more["weights"] = solution.weights[order].astype(np.float32)
     more["anchors"] = vectors.vocabulary.find_all(inventory.headwords) % np.int32(len(vocabulary))
     return assemble("lexicon", vectors.tokeniser, vocabulary, mixtures, solution.vectors[order, :size], rule, more)

@@ -86,8 +86,8 @@ class Model:
     def disambiguate_many(self, occurrences: Sequence[Occurrence]) -> list[Disambiguation | None]:
         """Like `disambiguate`, in one call to the kernel. The result is None for a word that the model lacks."""
         words = np.array([self._find(occurrence.word) for occurrence in occurrences], np.int32)
-        known, results = np.flatnonzero(words >= 0), dict[int, Disambiguation]()
-        if len(known):
+        known, results = np.flatnonzero(words >= 0).tolist(), dict[int, Disambiguation]()
+        if known:
             windows = np.stack([self._window(words[i], occurrences[i].text, occurrences[i].at) for i in known])
             answers = self.rule.infer_windows(self.checked_mixtures, windows, words[known])
             for index, window, (start, stop) in zip(known, windows, pairwise(answers.offsets), strict=True):

@@ -75,7 +75,7 @@ class NamedModel(Model, ABC):
         words = np.array([ids[one.word] for one in occurrences], np.int64)
         parts = np.array([part_bits(one.pos) for one in occurrences], np.uint8)
         known = np.flatnonzero((words >= 0) & (self._word_parts[words] & parts > 0))
-        chosen, numbers = [occurrences[index] for index in known], dict[str, int]()
+        chosen, numbers = [occurrences[index] for index in known.tolist()], dict[str, int]()
         text_ids = np.array([numbers.setdefault(one.text, len(numbers)) for one in chosen], np.int64)
         texts = list(numbers)
         encoded = self.encode(texts)
@@ -123,7 +123,7 @@ class NamedModel(Model, ABC):
         """Of the word as it was given or, failing that, of any form of it."""
         tokens = self.tokeniser.tokens(text)
         line = " ".join(["", *(token for token, _, _ in tokens), ""])
-        others = [self.forms.spellings.words[form] for form in np.flatnonzero(self.forms.words == headword)]
+        others = [self.forms.spellings.words[form] for form in np.flatnonzero(self.forms.words == headword).tolist()]
         for forms in spellings(self.tokeniser, [word]), others:
             if places := [place for form in forms if (place := line.find(f" {form} ")) >= 0]:
                 return tokens[line.count(" ", 0, min(places))][1]

@@ -167,6 +167,9 @@ def _readings(
         (" ".join(tail.split(" ")[: lemma.count(" ") + 1]), lemma, one.pos)
         for tail, lemma, (one, _) in zip(tails, lemmas, labelled, strict=True)
     )
+    if lexicon:  # a few labels on "in" or "a" are no reason to tag what the fallback skips as function words
+        skipped = set(lexicon.catalogue.headwords.words) - set(lexicon.forms.spellings.words)
+        seen = Counter({reading: count for reading, count in seen.items() if skipped.isdisjoint(reading[:2])})
     for (form, lemma, pos), count in seen.items():
         if (
             form
@@ -176,7 +179,7 @@ def _readings(
             yield form, labels.ids[lemma], part_bits(pos), count
     for lemma, pos in dict.fromkeys((lemma, pos) for _, lemma, pos in seen):
         yield lemma, labels.ids[lemma], part_bits(pos), 0.1
-        for form in phrase_inflections(lemma, pos, "en"):
+        for form in phrase_inflections(lemma, pos, "en", {}):
             if min(map(vectors.vocabulary.find, form.split(" "))) >= 0:
                 yield form, labels.ids[lemma], part_bits(pos), 0.001
     if lexicon:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -131,7 +131,10 @@ def _new_network(examples: Examples, start: Start, settings: TaggerSettings, ran
 
 def _optimisers(network: Network, settings: TaggerSettings) -> list[torch.optim.Optimizer]:
     """The two large tables change only in the rows that a batch uses."""
-    tables = [{"params": [network.senses.weight]}, {"params": [network.words.weight], "lr": settings.vector_rate}]
+    tables: list[dict[str, Any]] = [
+        {"params": [network.senses.weight]},
+        {"params": [network.words.weight], "lr": settings.vector_rate},
+    ]
     shared = [*network.readers.parameters(), *network.hidden.parameters()]
     return [
         torch.optim.Adam(shared, settings.learning_rate, fused=True),
