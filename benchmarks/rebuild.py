@@ -1,4 +1,4 @@
-"""How many tags keep their key in a rebuild with another seed and other text: `python -m benchmarks.rebuild [KEY=VALUE]...`
+"""How many tags keep their key in a rebuild with another seed and text: `python -m benchmarks.rebuild [KEY=VALUE]...`
 
 Both builds read ten files, of which two differ. In the second, a word also takes over another's occurrences, which
 plants a sense. The tagged text is in neither.

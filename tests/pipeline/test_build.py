@@ -1,3 +1,4 @@
+import gzip
 import json
 from pathlib import Path
 
@@ -40,7 +41,7 @@ class Interrupting(Progress):
 def test_an_interrupted_build_resumes_to_the_same_bytes(build_model, corpus, tmp_path):
     rounds = "training.rounds=13"  # past a snapshot
     build_model(corpus, tmp_path / "whole", rounds)
-    for progress in Interrupting("Training", 13), Interrupting("Inducing senses", 1):
+    for progress in Interrupting("Training skip-gram", 13), Interrupting("Inducing senses", 1):
         with pytest.raises(KeyboardInterrupt):
             build_model(corpus, tmp_path / "resumed", rounds, progress=progress)
         assert not (tmp_path / "resumed").exists()
@@ -56,6 +57,15 @@ def test_senses_do_not_depend_on_partitioning(build_model, corpus, ice_path, tmp
     assert len(json.loads(manifest.read_text())) > 12
     build_model(corpus, tmp_path / "model", "method=ice")
     assert files(tmp_path / "model") == files(ice_path)
+
+
+def test_a_large_file_that_cannot_be_split_is_stored_in_parts(build_model, corpus, tmp_path):
+    (tmp_path / "corpus.txt.gz").write_bytes(gzip.compress(corpus.read_bytes() * 5))
+    summary = build_model(tmp_path / "corpus.txt.gz", tmp_path / "model", *QUICK, "input.part_bytes=100000")
+    assert summary["corpus"]["tokens"] == 600_000
+    assert len(list(tmp_path.glob("model.work/stages/text-*/tokens-*"))) >= 3
+    for example in wsd_spark.load(tmp_path / "model").examples("bank"):
+        assert example.text[example.start : example.stop] == "bank"
 
 
 def test_a_rerun_does_only_what_has_changed(build_model, tmp_path):

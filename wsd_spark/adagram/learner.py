@@ -27,6 +27,8 @@ class Guide(NamedTuple):
 
 
 class AdaGram:
+    name = "AdaGram"
+
     def __init__(
         self,
         counts: Array,

@@ -16,7 +16,7 @@ def diff(
     top: Annotated[int, typer.Option(min=0, help="Senses to show of each kind, largest first; 0 for all.")] = 20,
     as_json: AsJson = False,
 ) -> None:
-    """List the senses that appeared, vanished or changed their share. Given one folder, compare its last two versions."""
+    """List the senses that appeared, vanished or changed their share. One folder stands for its last two versions."""
     from wsd_spark.model.differences import differences
     from wsd_spark.model.folder import earlier_version
 

@@ -7,6 +7,7 @@ from typing import get_args
 
 from pydantic.fields import FieldInfo
 
+from wsd_spark.config.dictionary import FitSettings, TrainSettings
 from wsd_spark.config.loading import fields
 from wsd_spark.config.section import Section
 from wsd_spark.config.settings import Settings
@@ -19,12 +20,15 @@ A default in italics is derived; `wsd-spark build --dry-run` shows the values fo
 
 
 def reference() -> str:
-    return "\n".join([_HEAD, *_tables(Settings, "build")]) + "\n"
+    commands = {"build": Settings, "fit-lexicon": FitSettings, "train-tagger": TrainSettings}
+    return "\n".join([_HEAD, *(line for name, kind in commands.items() for line in _tables(kind, name))]) + "\n"
 
 
 def _tables(kind: type[Section], command: str) -> Iterator[str]:
+    yield f"\n## `{command}`"
     for section, members in groupby(fields(kind), key=lambda item: item[0].rpartition(".")[0]):
-        yield f"\n## {f'[{section}]' if section else f'`{command}`'}\n\n| Setting | Default | Meaning |\n|---|---|---|"
+        heading = f"\n### [{section}]\n" if section else ""
+        yield f"{heading}\n| Setting | Default | Meaning |\n|---|---|---|"
         for key, field in members:
             choices = [f"`{choice}`" for choice in get_args(field.annotation) if isinstance(choice, str)]
             meaning = f"{field.description} One of {', '.join(choices)}." if choices else field.description

@@ -94,7 +94,7 @@ class AdaGramSettings(Section):
         0.7,
         ge=0,
         le=1,
-        description="Senses are those of a quick clustering for this share of training. At 0 they grow from the prior alone.",
+        description="A quick clustering gives the senses for this share of training. 0 is the published method.",
     )
     ambiguous_below: float = derived(
         0.5,

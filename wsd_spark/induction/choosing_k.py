@@ -7,7 +7,7 @@ from wsd_spark.induction.kmeans import kmeans
 
 _GAP_POINTS, _GAP_DIMENSIONS, _REFERENCES = 150, 8, 8
 _SPREADS = 7
-"""How many standard deviations of the references a gap may lie below the largest. With 1, real words never get k = 1."""
+"""How many standard deviations of the references a gap may lie below the largest. At 1, real words all split."""
 
 
 def principal_components(points: Array, n: int) -> Array:

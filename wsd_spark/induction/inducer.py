@@ -36,7 +36,7 @@ class CentroidInducer:
     def centroids(self, windows: Array) -> Array:
         """Unit vectors, or zeros for an occurrence with no context."""
         (tokens, positions), centroids = as_stream(windows), zero_rows(len(windows), len(self._mean))
-        fill_centroids(frozen(tokens), positions, *self._kernel_rule, rows(centroids))
+        fill_centroids(frozen(tokens), positions, self._kernel_rule.space, self._kernel_rule.context, rows(centroids))
         return centroids
 
     def induce(self, occurrences: Occurrences) -> WordSenses:

@@ -106,7 +106,7 @@ def _assume_sense(word: int, sense: int, model: Parameters, scratch: Scratch) ->
 
 
 @inline
-def _update_vectors(word: int, model: Parameters, scratch: Scratch, rate: float) -> None:
+def _update_vectors(word: int, model: Parameters, scratch: Scratch, rate: np.float32) -> None:
     n_nodes = scratch.visits.state[0]
     for sense in range(model.max_senses):
         if scratch.posterior[sense] >= MIN_POSTERIOR:
@@ -118,7 +118,7 @@ def _update_vectors(word: int, model: Parameters, scratch: Scratch, rate: float)
 
 
 @inline
-def _update_counts(word: int, model: Parameters, scratch: Scratch, rate: float) -> None:
+def _update_counts(word: int, model: Parameters, scratch: Scratch, rate: np.float32) -> None:
     for sense in range(model.max_senses):
         expected = scratch.posterior[sense] * model.frequencies[word]
         count = model.counts[word, sense] + rate * (expected - model.counts[word, sense])

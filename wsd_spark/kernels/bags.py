@@ -46,8 +46,8 @@ def _fill(groups: Groups, group: int, by_document: bool, bag: Bag) -> int:
                 bag.latest[slot] != groups.documents[member] if by_document else bag.context.weights[index]
             )
             bag.latest[slot] = groups.documents[member]
-    for slot in range(size):
-        bag.slots[bag.words[slot]] = -1
+    for index in range(size):
+        bag.slots[bag.words[index]] = -1
     return size
 
 

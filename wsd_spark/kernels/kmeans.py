@@ -102,7 +102,7 @@ def walk_chains(points: Rows, proposals: Array, chances: Array, seed: int, chose
     for step in range(1, len(chosen)):
         weight = -1.0
         for link in range(proposals.shape[1]):
-            candidate, square = proposals[step - 1, link], np.float32(np.inf)
+            candidate, square = proposals[step - 1, link], np.inf
             for earlier in range(step):
                 square = min(square, _square_distance(row(points, candidate), row(points, chosen[earlier])))
             if square / chances[candidate] > weight * uniform(seed, step * proposals.shape[1] + link) or not link:

@@ -7,7 +7,7 @@ part of the type of `Rows`, so every kernel is compiled, fully unrolled, for the
 
 import operator
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
@@ -38,6 +38,12 @@ class Floats(types.Type):
     def __init__(self, n_blocks: int) -> None:
         self.n_blocks = n_blocks
         super().__init__(f"Floats{n_blocks}")
+
+    if TYPE_CHECKING:  # values of this type have operators only in compiled code
+
+        def __add__(self, other: Any) -> Any: ...
+        def __mul__(self, other: Any) -> Any: ...
+        def __rtruediv__(self, other: Any) -> Any: ...
 
 
 @register_model(Floats)

@@ -105,7 +105,7 @@ class _Run:
         corpus = self._read(given)
         if until == "vocabulary":
             return "stopped"
-        check_fit(needs_of(corpus.vocabulary.counts, self._settings), work)
+        check_fit(needs_of(corpus.vocabulary.counts, self._settings), work, self._settings.training.replicas)
         vectors = learn_vectors(work, corpus, self._settings, given, self._previous_uri)
         if until == "training":
             return "stopped"

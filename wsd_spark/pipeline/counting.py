@@ -13,6 +13,7 @@ from wsd_spark.config.settings import Settings
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation import pseudowords
 from wsd_spark.pipeline.exchange import read_bucket, write_buckets
+from wsd_spark.pipeline.reading import part_file
 from wsd_spark.pipeline.work import Stage, Work
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
@@ -29,7 +30,7 @@ class Corpus(NamedTuple):
 
     @property
     def parts(self) -> range:
-        return range(self.text.result["parts"])
+        return range(len(self.text.result["parts"]))
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -57,6 +58,8 @@ def count_words(work: Work, text: Stage, settings: Settings, allowed: Collection
     """`allowed` limits the vocabulary to the words that the user's own vectors cover."""
 
     def run(stage: Stage) -> dict[str, Any]:
+        if not text.result["tokens"]:
+            raise InputError("The input holds no words. `wsd-spark text` shows what is read from it.")
         # Each bucket returns at most max_size words.
         results = work.map("Counting", partial(_count, text, settings), range(text.result["buckets"]))
         if sum(unspaced for _, unspaced, _ in results) > 0.25 * sum(size for _, _, size in results):
@@ -81,7 +84,7 @@ def count_words(work: Work, text: Stage, settings: Settings, allowed: Collection
 
 def _count(text: Stage, settings: Settings, bucket: int) -> tuple[pa.Table, int, int]:
     """A bucket's frequent words, its characters in runs that are too long to be words, and all its characters."""
-    pieces = [read_bucket(text.file("counts", part), bucket) for part in range(text.result["parts"])]
+    pieces = [read_bucket(text.file("counts", part), bucket) for part in text.result["parts"]]
     words = pa.chunked_array([unpack_words(piece["words"]) for piece in pieces], pa.large_string())
     table = pa.table({"word": words, "n": np.concatenate([piece["counts"] for piece in pieces])})
     table = table.group_by("word", use_threads=False).aggregate([("n", "sum")]).rename_columns({"n_sum": "count"})
@@ -98,8 +101,6 @@ def _most_frequent(table: pa.Table, limit: int) -> pa.Table:
 
 
 def _check_size(n_words: int, n_tokens: int, settings: Settings, limited: bool) -> None:
-    if not n_tokens:
-        raise InputError("The input holds no words. `wsd-spark text` shows what is read from it.")
     if n_words < 2:
         raise InputError(
             f"{'Only one word' if n_words else 'No word'}{' with a vector in ice.vectors' if limited else ''} occurs "
@@ -120,7 +121,7 @@ def _load(uri: str) -> tuple[Vocabulary, dict[str, int]]:
 
 
 def part_tokens(corpus: Corpus, part: int) -> PartTokens:
-    stored, ids = read_bucket(corpus.text.file("tokens", part)), _load(corpus.words.file("vocabulary"))[1]
+    stored, ids = read_bucket(part_file(corpus.text, "tokens", part)), _load(corpus.words.file("vocabulary"))[1]
     renumbered = np.array([*(ids.get(word, -2) for word in unpack_words(stored["words"])), BOUNDARY], np.int32)
     tokens = renumbered.take(stored["tokens"], mode="wrap")
     sources = np.flatnonzero(tokens >= BOUNDARY)

@@ -61,9 +61,17 @@ def induce_senses(
 
     def run(stage: Stage) -> int:
         job, n_buckets = _Job(stage, corpus, vectors, windows, settings, previous, described), len(windows.result) - 1
+        if folder := described and settings.ice.write_centroids:
+            for entry in storage.entries(folder):
+                if storage.name(entry.uri).startswith("part-"):
+                    storage.delete(entry.uri)
         work.map("Inducing senses", partial(_induce, job), range(n_buckets))
         return n_buckets
 
+    if described and settings.ice.write_centroids:
+        ice = settings.ice.model_copy(update={"write_centroids": storage.absolute(settings.ice.write_centroids)})
+        settings = settings.model_copy(update={"ice": ice})
+        storage.claim_folder(ice.write_centroids, "_centroids.json", "a folder of centroids", "ice.write_centroids")
     own = settings.senses, settings.ice if settings.method == "ice" else settings.adagram, described
     return work.stage("senses", [vectors, windows, own, previous and storage.name(previous)], run)
 
@@ -112,7 +120,7 @@ def _describe(job: _Job, bucket: int, sample: Sample, found: list[WordSenses], a
 
 
 def _choose_examples(job: _Job, sample: Sample, arrays: Bucket, labels: Array, probabilities: Array) -> Bucket:
-    """A random few of each sense's occurrences, clearest first. A frequent, ambiguous word gets enough for a picture."""
+    """A random few of each sense's occurrences, clearest first. An ambiguous word gets enough for a picture."""
     words, counts = owners(arrays["sense_offsets"]), job.corpus.vocabulary.counts[sample.words]
     pictured = np.where(np.diff(arrays["sense_offsets"]) > 1, np.clip(counts // 30, 12, 120), 0)
     sizes = np.bincount(labels, minlength=len(words))
@@ -120,7 +128,7 @@ def _choose_examples(job: _Job, sample: Sample, arrays: Bucket, labels: Array, p
     quotas = quotas.astype(np.int64)
     reach = sample.windows.shape[1] // 2
     near = sample.windows[:, [max(reach - _CLEAR_CONTEXT // 2, 0), min(reach + _CLEAR_CONTEXT // 2, 2 * reach)]]
-    is_cramped = (near < 0).all(axis=1)
+    is_cramped = near.max(axis=1) < 0
     scrambled = ((sample.documents * 7919 + sample.starts).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) >> 40
     order = np.argsort((labels << 25) | (is_cramped << 24) | scrambled.astype(np.int64), kind="stable")
     chosen = order[runs(offsets_of(sizes)[:-1], quotas)]

@@ -4,7 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -22,42 +22,57 @@ from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import pack_words
 
 _DOCUMENTS = pa.schema([(name, pa.large_string()) for name in ("id", "title", "text")])
-_PARTS_PER_BUCKET = 32
+_BYTES_PER_BUCKET = 10**9
 
 
 def read_corpus(work: Work, plan: InputPlan, settings: Settings) -> Stage:
     def run(stage: Stage) -> dict[str, Any]:
-        n_buckets = -(-len(plan.parts) // _PARTS_PER_BUCKET)
+        n_buckets = sum(part.size for part in plan.parts) // _BYTES_PER_BUCKET + 1
         results = work.map("Reading", partial(_read, stage, settings, n_buckets), list(enumerate(plan.parts)))
         tally = Tally()
         for part_tally, _ in results:
             tally.add(part_tally)
         tally.check(settings.input)
-        n_tokens = sum(n for _, n in results)
-        return {"parts": len(plan.parts), "buckets": n_buckets, "tokens": n_tokens, "tally": tally.to_json()}
+        sizes = {name: size for _, stored in results for name, size in stored.items()}
+        return {"parts": list(sizes), "buckets": n_buckets, "tokens": sum(sizes.values()), "tally": tally.to_json()}
 
     return work.stage("text", [plan.files, settings.input, settings.tokens], run)
 
 
-def _read(stage: Stage, settings: Settings, n_buckets: int, task: tuple[int, Part]) -> tuple[Tally, int]:
-    number, part = task
+def part_file(text: Stage, kind: str, part: int) -> str:
+    return text.file(kind, text.result["parts"][part])
+
+
+def _read(stage: Stage, settings: Settings, n_buckets: int, task: tuple[int, Part]) -> tuple[Tally, dict[str, int]]:
+    """A file that cannot be split is stored as several parts, so that no task ever holds all of it."""
+    tally, sizes = Tally(), dict[str, int]()
+    batches = read_part(task[1], settings.input, tally)
+    for first in batches:
+        name = f"{task[0]}.{len(sizes)}"
+        sizes[name] = _store(stage, name, chain([first], batches), settings, n_buckets)
+    return tally, sizes
+
+
+def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings: Settings, n_buckets: int) -> int:
+    """Take a part's worth of the batches, and return its number of tokens."""
     ids: dict[str, int] = defaultdict(count().__next__)
-    encoder, tally = Encoder(Tokeniser(**settings.tokens.model_dump()), ids.__getitem__), Tally()
-    pieces = [_pack(encoder.encode([]))]
+    encoder, pieces, size = Encoder(Tokeniser(**settings.tokens.model_dump()), ids.__getitem__), [], 0
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with (
-        storage.open_write(stage.file("documents", number)) as file,
+        storage.open_write(stage.file("documents", name)) as file,
         pa.ipc.new_file(file, _DOCUMENTS, options=options) as documents,
     ):
-        for batch in read_part(part, settings.input, tally):
+        for batch in batches:
             documents.write_batch(batch.cast(_DOCUMENTS))
             pieces.append(_pack(encoder.encode(batch["text"].to_pylist())))
+            if (size := size + batch.nbytes) > 2 * settings.input.part_bytes:
+                break
     arrays, words = join_buckets(pieces), list(ids)
     arrays["documents"] = offsets_of(arrays["documents"])
-    write_buckets(stage.file("tokens", number), [{**arrays, "words": pack_words(words)}])
+    write_buckets(stage.file("tokens", name), [{**arrays, "words": pack_words(words)}])
     counts = np.bincount(arrays["tokens"] + 1, minlength=1)[1:]
-    write_buckets(stage.file("counts", number), _by_word(words, counts, n_buckets))
-    return tally, int(counts.sum())
+    write_buckets(stage.file("counts", name), _by_word(words, counts, n_buckets))
+    return int(counts.sum())
 
 
 def _pack(encoded: Encoded) -> Bucket:
@@ -78,7 +93,7 @@ def _by_word(words: list[str], counts: Array, n_buckets: int) -> Iterator[Bucket
 
 def stored_texts(text: Stage, part: int) -> Iterator[pa.Array]:
     """The texts of a part's documents, a batch at a time."""
-    with storage.open_mapped(text.file("documents", part)) as file:
+    with storage.open_mapped(part_file(text, "documents", part)) as file:
         reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))
         for batch in range(reader.num_record_batches):
             yield reader.get_batch(batch)["text"]

@@ -50,13 +50,13 @@ def needs_of(counts: Array, settings: Settings) -> Needs:
     return Needs(model, int(model + _TASK_BYTES), int(disk), occurrences)
 
 
-def check_fit(needs: Needs, work: Work) -> None:
+def check_fit(needs: Needs, work: Work, replicas: int) -> None:
     (memory,) = work.workers.map(_memory_limit, [None])
-    at_once = work.workers.slots_per_executor
-    if needs.task_bytes * at_once > memory:
+    at_once = min(work.workers.slots_per_executor, replicas)
+    if (needs.task_bytes - _TASK_BYTES / 2) * at_once > memory:  # a small model leaves half of that unused
         raise InputError(
-            f"Training needs {_gb(needs.task_bytes)} for each of {at_once} tasks on an executor, which has {_gb(memory)}.\n"
-            "Lower vocabulary.max_size, training.vector_size or adagram.max_senses, or raise spark.task.cpus."
+            f"Training needs {_gb(needs.task_bytes)} for each of {at_once} tasks at once, and there is {_gb(memory)}.\n"
+            "Lower vocabulary.max_size, training.vector_size or training.replicas, or raise spark.task.cpus."
         )
     if storage.is_local(work.uri):
         held = sum(entry.size for entry in storage.entries(work.uri, recursive=True))
@@ -90,11 +90,12 @@ def estimate(plan: InputPlan, settings: Settings, work: Work) -> dict[str, Any]:
     settings = derive(settings, n_tokens, slots)
     counts = _extrapolate(np.sort(seen)[::-1], scale, settings)
     needs, training = needs_of(counts, settings), settings.training
-    check_fit(needs, work)
+    check_fit(needs, work, training.replicas)
+    occurrences = needs.occurrences * (2 if settings.method == "adagram" and settings.adagram.guided_share else 1)
     waves = -(-training.replicas // slots)
     seconds = n_tokens * training.epochs * _seconds_per_token(tokens, seen, settings) * waves / training.replicas
     seconds += training.rounds * waves * (_SECONDS_PER_ROUND + 3 * needs.model_bytes / _EXCHANGE_BYTES_PER_SECOND)
-    seconds += (n_tokens * _SECONDS_PER_TOKEN + needs.occurrences * _SECONDS_PER_OCCURRENCE) / slots
+    seconds += (n_tokens * _SECONDS_PER_TOKEN + occurrences * _SECONDS_PER_OCCURRENCE) / slots
     return {
         "tokens": n_tokens,
         "words": len(counts),

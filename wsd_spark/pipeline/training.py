@@ -55,10 +55,10 @@ def train(
     """
 
     def run(stage: Stage) -> list[dict[str, Any]]:
-        tables = make_learner(corpus.vocabulary.counts).tables
-        checkpoints = Checkpoints(stage, tables, settings.replicas, corpus.seed, new_attempt())
+        learner = make_learner(corpus.vocabulary.counts)
+        checkpoints = Checkpoints(stage, learner.tables, settings.replicas, corpus.seed, new_attempt())
         job = _Job(corpus, shards, make_learner, Schedule(sum(shards.result), settings), checkpoints)
-        return _run_rounds(work, job)
+        return _run_rounds(work, job, learner.name)
 
     stage = work.stage("training", [shards, own, settings], run)
     for folder in "replicas", "rounds", "snapshots":
@@ -70,12 +70,12 @@ def trained(stage: Stage, table: str) -> Array:
     return storage.read_array(stage.file(f"{table}.npy"))
 
 
-def _run_rounds(work: Work, job: _Job) -> list[dict[str, Any]]:
+def _run_rounds(work: Work, job: _Job, name: str) -> list[dict[str, Any]]:
     schedule, checkpoints, log = job.schedule, job.checkpoints, job.checkpoints.stage.file("curve.json")
     curve = storage.read_json(log) if storage.exists(log) else []
     if curve:
         work.progress.note(f"Resuming after round {len(curve)} of {schedule.settings.rounds}.")
-    work.progress.begin("Training", schedule.total, "tokens")
+    work.progress.begin(f"Training {name}", schedule.total, "tokens")
     work.progress.update(schedule.round_start(len(curve)))
     for number in range(len(curve), schedule.settings.rounds):
         results = work.workers.map(partial(_train_replica, job, number), range(checkpoints.replicas))
@@ -83,7 +83,7 @@ def _run_rounds(work: Work, job: _Job) -> list[dict[str, Any]]:
         curve.append({"tokens": schedule.round_start(number), "log_likelihood": results[0][0]})
         storage.write_json(log, curve)
         checkpoints.forget_before(number + 1)
-        work.seconds["kernels"] = round(work.seconds.get("kernels", 0) + sum(seconds for _, seconds in results), 2)
+        work.add_seconds("kernels", sum(seconds for _, seconds in results))
         work.progress.update(schedule.round_start(number + 1), f"held-out log-likelihood {results[0][0]:.3f}")
     (final,) = work.workers.map(partial(_finish, job), [schedule.settings.rounds])
     return [*curve, {"tokens": schedule.total, "log_likelihood": final}]

@@ -11,6 +11,7 @@ from wsd_spark.arrays import Array, offsets_of
 from wsd_spark.config.settings import Settings
 from wsd_spark.pipeline.counting import Corpus, PartTokens, part_tokens
 from wsd_spark.pipeline.exchange import Bucket, join_buckets, read_bucket, write_buckets
+from wsd_spark.pipeline.reading import part_file
 from wsd_spark.pipeline.work import Stage, Work
 from wsd_spark.senses.occurrences import windows_at
 from wsd_spark.text.tokeniser import Tokeniser
@@ -69,10 +70,11 @@ def sample_windows(work: Work, corpus: Corpus, all_settings: Settings) -> Stage:
 
 def _sample(stage: Stage, corpus: Corpus, reach: int, part: int) -> None:
     plan, source = read_bucket(stage.file("plan")), part_tokens(corpus, part)
-    stored = read_bucket(corpus.text.file("tokens", part))
+    stored = read_bucket(part_file(corpus.text, "tokens", part))
     positions = choose(source.tokens, np.array(plan["chances"]), derive_seed(corpus.seed, "windows", part))
     documents, passages = (_numbered(offsets, positions) for offsets in (source.documents, source.passages))
-    buckets = np.repeat(np.arange(len(plan["bounds"]) - 1), np.diff(plan["bounds"])).astype(np.uint16)
+    buckets = np.repeat(np.arange(len(plan["bounds"]) - 1), np.diff(plan["bounds"]))
+    buckets = buckets.astype(np.min_scalar_type(buckets[-1]))  # NumPy sorts small integers in linear time
     kept = np.flatnonzero(~source.withheld[passages])
     buckets = buckets.take(source.tokens.take(positions[kept]))
     order = kept[np.argsort(buckets, kind="stable")]

@@ -88,8 +88,11 @@ class Work:
             self._check_sharing()
             start = time.perf_counter()
             storage.write_json(stage.file(_MANIFEST), run(stage))
-            self.seconds[name] = round(time.perf_counter() - start, 2)
+            self.add_seconds(name, time.perf_counter() - start)
         return Stage(stage.uri, storage.read_json(stage.file(_MANIFEST)))
+
+    def add_seconds(self, name: str, seconds: float) -> None:
+        self.seconds[name] = round(self.seconds.get(name, 0) + seconds, 2)
 
     def map(self, title: str, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         self.progress.begin(title, len(items), "tasks")

@@ -77,7 +77,7 @@ class Workers:
 
     @property
     def slots_per_executor(self) -> int:
-        if self._context.master.startswith("local"):
+        if str(self._context.master).startswith("local"):
             return self.slots
         return self._tasks_on(int(self._context.getConf().get("spark.executor.cores", "1")))
 

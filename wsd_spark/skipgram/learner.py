@@ -15,6 +15,8 @@ from wsd_spark.training.sampling import derive_seed, noise_distribution
 
 
 class SkipGram:
+    name = "skip-gram"
+
     def __init__(self, counts: Array, training: TrainingSettings) -> None:
         self._counts, self._training = counts, training
 

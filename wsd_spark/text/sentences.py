@@ -8,7 +8,7 @@ _FIRST_BREAK = re.compile(r"(?=[\n\r])|(?:(?<=\w{3})|^)[\"')”»]*[.!?][\"')”
 
 
 def sentence_at(text: str, start: int, stop: int) -> tuple[str, int]:
-    """The sentence that holds `text[start:stop]`, cut short between words if it is long, and where that starts in it."""
+    """The sentence that holds `text[start:stop]`, cut between words if it is long, and where that starts in it."""
     before, after = text[max(start - _REACH, 0) : start], text[stop : stop + _REACH]
     if found := _LAST_BREAK.match(before):
         before = before[found.end() :]

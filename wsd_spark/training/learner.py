@@ -23,6 +23,8 @@ class Table(NamedTuple):
 class Learner(Protocol):
     """Matrices are laid out by `arrays.zero_rows`, in the order of `tables`."""
 
+    name: str
+
     @property
     def tables(self) -> list[Table]: ...
 
