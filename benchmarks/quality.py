@@ -38,8 +38,8 @@ GROUPS = {
     "ice": lambda: [(ALL, ["method=ice", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
     "adagram": lambda: [(ALL, ["method=adagram", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
     "small": lambda: [(SMALL, [f"method={method}"], TUNING) for method in ("ice", "adagram")],
-    "replicas": lambda: [spread_over(replicas) for replicas in (1, 2, 64)],
-    "rounds": lambda: [spread_over(16), *(spread_over(16, f"training.rounds={rounds}") for rounds in (3, 40))],
+    "replicas": lambda: [spread_over(replicas) for replicas in (64, 1, 2)],
+    "rounds": lambda: [spread_over(16), *(spread_over(16, f"training.rounds={rounds}") for rounds in (3, 30))],
     "mean": lambda: [spread_over(16, "training.merge=mean")],
     "unguided": lambda: [spread_over(16, UNGUIDED), spread_over(16, UNGUIDED, "training.merge=mean")],
 }

@@ -12,7 +12,10 @@ TABLE = Table("vectors", 6, 5)
 
 def merged(deltas, table=TABLE, rule="scaled"):
     start, result = zero_rows(len(deltas[0]), table.size), zero_rows(len(deltas[0]), table.size)
-    apply(merge((changes_between(start, pad_rows(delta)) for delta in deltas), table, len(start), rule), result)
+    apply(
+        merge((changes_between(start, pad_rows(delta)) for delta in deltas), len(deltas), table, len(start), rule),
+        result,
+    )
     return result[:, : table.size]
 
 
@@ -29,6 +32,13 @@ def test_merge_follows_its_formula(seed, n_replicas):
 def test_changes_that_agree_are_averaged_and_unrelated_ones_add_up():
     np.testing.assert_allclose(merged([np.ones((1, 5))] * 4), np.ones((1, 5)))
     np.testing.assert_allclose(merged(np.eye(5)[:, None]), np.ones((1, 5)))
+
+
+def test_agreement_in_a_direction_that_all_rows_share_does_not_hold_back_the_others():
+    own = np.zeros((4, 200, 8))
+    own[..., 1:] = np.linalg.qr(np.random.default_rng(0).normal(size=(200, 7, 4)))[0].transpose(2, 0, 1)
+    shared = 5 * np.eye(8)[0]
+    np.testing.assert_allclose(merged(own + shared, Table("vectors", 200, 8)), own.sum(axis=0) + shared, atol=0.15)
 
 
 def test_moving_averages_move_as_far_as_in_one_pass():

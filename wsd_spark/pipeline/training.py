@@ -125,7 +125,13 @@ def _merge_range(job: _Job, number: int, part: int) -> None:
     def merged(table: int, rows: slice) -> dict[str, Array]:
         files = (checkpoints.replica_file(number, replica) for replica in range(checkpoints.replicas))
         changes = (Changes(**read_bucket(file, part * len(checkpoints.tables) + table)) for file in files)
-        return merge(changes, checkpoints.tables[table], rows.stop - rows.start, job.schedule.settings.merge)._asdict()
+        return merge(
+            changes,
+            checkpoints.replicas,
+            checkpoints.tables[table],
+            rows.stop - rows.start,
+            job.schedule.settings.merge,
+        )._asdict()
 
     write_buckets(checkpoints.merged_file(number, part), (merged(*piece) for piece in checkpoints.pieces(part)))
 

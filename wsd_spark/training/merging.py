@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, zero_rows
+from wsd_spark.arrays import Array, unit, zero_rows
 from wsd_spark.kernels.changes import add_changes, find_changes, square_lengths
 from wsd_spark.kernels.simd import rows
 from wsd_spark.training.learner import Table
+
+_SAMPLED_ROWS, _ROWS_PER_DIRECTION = 4000, 10
 
 
 class Changes(NamedTuple):
@@ -29,35 +31,77 @@ def apply(changes: Changes, matrix: Array) -> None:
     add_changes(rows(matrix), ids, rows(values))
 
 
-def merge(replicas: Iterable[Changes], table: Table, n_rows: int, rule: str = "scaled") -> Changes:
-    """One change for each of `n_rows` rows that any replica changed. Replicas are read one at a time.
-
-    The scaled rule multiplies a row's summed change by Σ‖d‖² / ‖Σ d‖², at most 1: that is the mean of changes that
-    agree and the sum of unrelated ones. Moving averages move as far as one pass over all the replicas' tokens would.
-    """
+def merge(replicas: Iterable[Changes], n_replicas: int, table: Table, n_rows: int, rule: str = "scaled") -> Changes:
+    """One change for each of `n_rows` rows that any replica changed. Replicas are read one at a time."""
     summed = zero_rows(n_rows, table.size)
-    separately, kept, n_replicas = np.zeros(n_rows), np.ones(n_rows), 0
+    scaling = _Averages(n_rows, table) if table.is_average else _Vectors(n_rows, table, n_replicas)
     for changes in replicas:
         apply(changes, summed)
-        n_replicas += 1
-        if table.is_average:
-            moved = changes.values[:, table.size - 1]
-            separately[changes.ids] += moved
-            kept[changes.ids] *= 1 - moved.astype(float)
-        else:
-            separately[changes.ids] += _squares(changes.values)
-    ids = np.flatnonzero(separately).astype(np.int32)
-    values, separately = summed.take(ids, axis=0), separately[ids]
+        scaling.add(changes)
+    ids = np.flatnonzero(scaling.separately).astype(np.int32)
+    values = summed.take(ids, axis=0)
     if rule == "mean":
-        scale = np.full(len(ids), 1 / n_replicas)
-    elif table.is_average:
-        scale = (1 - kept[ids]) / separately
+        values /= n_replicas
     else:
-        scale = separately / np.maximum(_squares(values), separately)
-    values *= scale.astype(np.float32)[:, None]
+        scaling.scale(ids, values)
     if table.is_average:
         values[:, table.size - 1] = 0
     return Changes(ids, values)
+
+
+class _Averages:
+    """Moving averages move as far as one pass over all the replicas' tokens would have moved them."""
+
+    def __init__(self, n_rows: int, table: Table) -> None:
+        self.separately, self._kept, self._column = np.zeros(n_rows), np.ones(n_rows), table.size - 1
+
+    def add(self, changes: Changes) -> None:
+        moved = changes.values[:, self._column].astype(float)
+        self.separately[changes.ids] += moved
+        self._kept[changes.ids] *= 1 - moved
+
+    def scale(self, ids: Array, sums: Array) -> None:
+        sums *= ((1 - self._kept[ids]) / self.separately[ids]).astype(np.float32)[:, None]
+
+
+class _Vectors:
+    """A row's summed change is multiplied by Σ‖d‖² / ‖Σ d‖², at most 1 (after Maleki et al. 2021).
+
+    That is the mean of changes that agree and the sum of unrelated ones. But in the few directions in which all rows
+    move most, the objective is steep and every replica goes all the way. The sum of several overshoots there, and their
+    agreement would hold back the other directions. So those get a factor of their own, halfway to the mean's.
+    """
+
+    def __init__(self, n_rows: int, table: Table, n_replicas: int) -> None:
+        self.separately, self._steeply, self._n_replicas = np.zeros(n_rows), np.zeros(n_rows), n_replicas
+        self._n_steep = table.size // 8 if n_replicas > 2 else 0
+        self._steep: Array | None = None
+
+    def add(self, changes: Changes) -> None:
+        self.separately[changes.ids] += _squares(changes.values)
+        if self._steep is None and self._n_steep and len(changes.ids) > _ROWS_PER_DIRECTION * self._n_steep:
+            sample = unit(changes.values[:: -(-len(changes.ids) // _SAMPLED_ROWS)])
+            self._steep = np.linalg.eigh(sample.T @ sample)[1][:, -self._n_steep :].copy()
+        if self._steep is not None:
+            self._steeply[changes.ids] += np.square(changes.values @ self._steep).sum(axis=1)
+
+    def scale(self, ids: Array, sums: Array) -> None:
+        if self._steep is None:
+            sums *= _factor(self.separately[ids], _squares(sums))
+            return
+        along = sums @ self._steep
+        squares = np.square(along).sum(axis=1)
+        steep = (_factor(self._steeply[ids], squares) + np.float32(1 / self._n_replicas)) / 2
+        rest = np.maximum(
+            _factor((self.separately - self._steeply)[ids], _squares(sums) - squares), 1 / self._n_replicas
+        )
+        sums *= rest
+        sums += ((steep - rest) * along) @ self._steep.T
+
+
+def _factor(separately: Array, together: Array) -> Array:
+    separately = np.maximum(separately, 1e-37)
+    return (separately / np.maximum(together, separately)).astype(np.float32)[:, None]
 
 
 def _squares(matrix: Array) -> Array:
