@@ -36,9 +36,10 @@ def test_changes_that_agree_are_averaged_and_unrelated_ones_add_up():
 
 def test_agreement_in_a_direction_that_all_rows_share_does_not_hold_back_the_others():
     own = np.zeros((4, 200, 8))
-    own[..., 1:] = np.linalg.qr(np.random.default_rng(0).normal(size=(200, 7, 4)))[0].transpose(2, 0, 1)
+    own[:, :100, 1:] = np.linalg.qr(np.random.default_rng(0).normal(size=(100, 7, 4)))[0].transpose(2, 0, 1)
+    own[:, 100:] = -own[:, :100]
     shared = 5 * np.eye(8)[0]
-    np.testing.assert_allclose(merged(own + shared, Table("vectors", 200, 8)), own.sum(axis=0) + shared, atol=0.15)
+    np.testing.assert_allclose(merged(own + shared, Table("vectors", 200, 8)), own.sum(axis=0) + shared, atol=1e-3)
 
 
 def test_moving_averages_move_as_far_as_in_one_pass():
