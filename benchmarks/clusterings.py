@@ -54,7 +54,7 @@ def sample(model, words, most=2000):
 def main(model_path):
     model, words = wsd_spark.load(model_path), words_of(TUNING)
     vocabulary, sampled = model.catalogue.vocabulary, sample(model, words)
-    coarse, monosemous = (read_dataset(DATA / path) for path in TUNING[:2])
+    coarse, monosemous = (read_dataset(DATA / path) for path in TUNING)
     print("| Settings | CoarseWSD-20 ARI | Its senses per word | One sense | ms per word |\n|---|--:|--:|--:|--:|")
     for overrides in CASES:
         settings = derive(load_settings(None, overrides), int(vocabulary.counts.sum()), 1)

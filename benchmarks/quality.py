@@ -17,8 +17,9 @@ from wsd_spark.pipeline.build import Request, build
 from wsd_spark.pipeline.progress import Progress
 from wsd_spark.pipeline.workers import Workers
 
-TUNING = ["wsi/coarsewsd20", "wsi/monosemous.txt", "similarity/wordsim353.tsv"]
+TUNING = ["wsi/coarsewsd20", "wsi/monosemous.txt"]
 REPORTING = ["wsi/semeval2010", "wsi/semeval2013"]
+SENSE_SETS = TUNING + REPORTING
 ALL, SMALL = ["*"], ["core-09.txt.bz2", "tail-05.txt.bz2"]
 UNGUIDED = "adagram.guided_share=0"
 
@@ -29,16 +30,22 @@ def words_of(paths):
     return sorted({*labelled, *(word for dataset in sets for word in getattr(dataset, "words", []) if "." not in word)})
 
 
+def only(paths):
+    return f"senses.words={json.dumps(words_of(paths))}"
+
+
 def spread_over(replicas, *more):
     spare = f"pseudowords.spare={json.dumps(words_of(TUNING))}"
     return ALL, ["method=adagram", f"training.replicas={replicas}", *more, "pseudowords.pairs=200", spare], TUNING
 
 
 GROUPS = {
-    "ice": lambda: [(ALL, ["method=ice", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
-    "adagram": lambda: [(ALL, ["method=adagram", f"seed={seed}"], TUNING + REPORTING) for seed in (1, 2, 3)],
+    # A word's senses do not depend on which other words are clustered.
+    "ice": lambda: [(ALL, ["method=ice", f"seed={seed}", only(SENSE_SETS)], SENSE_SETS) for seed in (1, 2, 3)],
+    "adagram": lambda: [(ALL, ["method=adagram", f"seed={seed}"], SENSE_SETS) for seed in (1, 2, 3)],
     "small": lambda: [(SMALL, [f"method={method}"], TUNING) for method in ("ice", "adagram")],
-    "replicas": lambda: [spread_over(replicas) for replicas in (64, 1, 2)],
+    "few": lambda: [spread_over(1), spread_over(2)],
+    "many": lambda: [spread_over(64)],
     "rounds": lambda: [spread_over(16), *(spread_over(16, f"training.rounds={rounds}") for rounds in (3, 30))],
     "mean": lambda: [spread_over(16, "training.merge=mean")],
     "unguided": lambda: [spread_over(16, UNGUIDED), spread_over(16, UNGUIDED, "training.merge=mean")],
@@ -47,7 +54,7 @@ GROUPS = {
 
 def measure(workers, folder, files, overrides, sets):
     inputs = [str(ENWIKI / file) for file in files]
-    settings = load_settings(None, ["training.replicas=2", *overrides])
+    settings = load_settings(None, ["training.replicas=2", "senses.examples=false", *overrides])
     start, summary = time.time(), build(Request(inputs, f"{folder}/model", settings), workers, Progress())
     model = wsd_spark.load(summary["out"])
     scores = {score["name"]: score["scores"] for score in model.contents.manifest["evaluation"]}
@@ -55,7 +62,7 @@ def measure(workers, folder, files, overrides, sets):
         scores[result.name] = {**result.scores, "missing": len(result.missing), "baselines": result.baselines}
     made = model.contents.manifest["build"]
     return {
-        "settings": [override for override in overrides if not override.startswith("pseudowords")],
+        "settings": [override for override in overrides if not override.startswith(("pseudowords", "senses.words"))],
         "tokens": made["corpus"]["tokens"],
         "training": made["settings"]["training"],
         "log_likelihood": made["curve"][-1]["log_likelihood"],

@@ -40,7 +40,7 @@ def derive(settings: Settings, n_tokens: int, slots: int, given_size: int | None
             ambiguous_below=0.5 if is_guided else 0.25,
         ),
         "ice": _fill(
-            settings.ice, k=3 if settings.ice.clustering == "fixed" else 6, ambiguous_below=-0.06 if is_ice else 0.0
+            settings.ice, k=3 if settings.ice.clustering == "fixed" else 6, ambiguous_below=-0.055 if is_ice else 0.01
         ),
     }
     return settings.model_copy(update=sections)
@@ -52,7 +52,7 @@ def for_guide(settings: Settings, n_tokens: int) -> Settings:
     senses = settings.senses.model_dump(exclude={"temperature"})
     ice = _fill(settings.ice, restarts=1).model_copy(update={"rule": "centroid"})
     # Many replicas get less far in an epoch than one does, and they have the cores for more.
-    epochs = _clip((n_tokens / _TUNED_AT) ** -0.6 * max(settings.training.replicas / 2, 1) ** (1 / 3), 1, 25)
+    epochs = _clip((n_tokens / _TUNED_AT) ** -0.6 * max(settings.training.replicas / 2, 1) ** (1 / 8), 1, 25)
     training = TrainingSettings(**shared, epochs=epochs, learning_rate=0.05)
     quick = {"method": "ice", "training": training, "senses": SenseSettings(**senses), "ice": ice}
     return derive(settings.model_copy(update=quick), n_tokens, training.replicas)

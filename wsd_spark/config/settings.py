@@ -127,8 +127,8 @@ class IceSettings(Section):
     )
     fine_clusters: int = Field(16, ge=2, le=64, description="Most clusters that `link` and `merge` start from.")
     ambiguous_below: float = derived(
-        -0.06,
-        "-0.06, or 0 as AdaGram's guide",
+        -0.055,
+        "-0.055, or 0.01 as AdaGram's guide",
         ge=-2,
         le=2,
         description="`link`: a word has several senses if some clusters are less alike than this.",

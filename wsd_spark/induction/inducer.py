@@ -31,6 +31,7 @@ class CentroidInducer:
         if settings.ice.rule == "vectors":
             self.rule = VectorRule(window, temperature, space.contexts)
         self._fitter = SenseFitter(space, vocabulary.counts, settings.training)
+        self._shares = vocabulary.counts / vocabulary.counts.sum()
         self._mean = mean_vector(space.targets, vocabulary.counts)
 
     def centroids(self, windows: Array) -> Array:
@@ -60,7 +61,8 @@ class CentroidInducer:
             return self._fitter.fit(occurrences.word, occurrences.windows[usable], labels) - self._mean
 
         earlier = None if occurrences.earlier is None else occurrences.earlier[usable]
-        return Cloud(points, weights, unit(self._space.features[occurrences.word]), fit_vectors, earlier)
+        direction, share = unit(self._space.features[occurrences.word]), self._shares[occurrences.word]
+        return Cloud(points, weights, direction, share, fit_vectors, earlier)
 
     def _supported(self, occurrences: Occurrences, centroids: Array, found: Partition) -> WordSenses | None:
         """The senses that win enough occurrences, if there are several."""

@@ -14,7 +14,7 @@ from wsd_spark.kernels.linkage import link
 _POINTS_PER_CLUSTER = 40
 _ITERATIONS = 12
 _LENIENCY = 0.08
-_USUAL_COHESION = 0.7
+_USUAL_COHESION, _USUAL_SHARE, _FREQUENCY_WEIGHT = 0.7, 2e-5, 0.06
 _SAME_SENSE, _OTHER_SENSE = 0.15, -0.35
 _SON_POINTS, _SON_DIMENSIONS = 400, 4
 
@@ -26,6 +26,8 @@ class Cloud(NamedTuple):
     weights: Array
     direction: Array
     """The word's own direction in the same space."""
+    share: float
+    """Its share of the corpus."""
     fit_vectors: Callable[[Array], Array]
     """Centred sense vectors for a labelling of the points."""
     earlier: Array | None = None
@@ -103,7 +105,10 @@ def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -
     senses = groups.copy()
     # Where clusters have near twins, as in formulaic text, groups that are merely unrelated stand out as well.
     cohesion = fine.shares @ (rest @ rest.T - 2 * np.eye(len(rest))).max(axis=1)
-    link(similarities, shares, _LENIENCY, settings.ambiguous_below + max(cohesion - _USUAL_COHESION, 0), groups)
+    # Frequent words have more meanings (Zipf 1945), so less evidence is asked of them.
+    likeliness = _FREQUENCY_WEIGHT * np.clip(np.log(cloud.share / _USUAL_SHARE), -1, 1.5)
+    threshold = settings.ambiguous_below + max(cohesion - _USUAL_COHESION, 0) + likeliness
+    link(similarities, shares, _LENIENCY, threshold, groups)
     return fine._replace(groups=senses if np.ptp(groups) else groups)
 
 
