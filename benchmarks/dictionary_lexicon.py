@@ -1,12 +1,11 @@
 """Fitting WordNet: convergence, all-words F1, nearest words, links, and rates of tagging.
 
-python benchmarks/dictionary_lexicon.py fit MODEL [--wordnet DIR]
-python benchmarks/dictionary_lexicon.py links MODEL FITTED
-python benchmarks/dictionary_lexicon.py rate MODEL...
+python -m benchmarks.dictionary_lexicon fit MODEL [--wordnet DIR]
+python -m benchmarks.dictionary_lexicon links MODEL FITTED
+python -m benchmarks.dictionary_lexicon rate MODEL...
 """
 
 import argparse
-import os
 import tarfile
 import tempfile
 import time
@@ -16,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import wsd_spark
+from benchmarks.common import DATA
 from wsd_spark.config.dictionary import LexiconSettings
 from wsd_spark.evaluation.all_words import read_semcor, semcor_files
 from wsd_spark.evaluation.datasets import read_dataset
@@ -113,7 +113,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("models", nargs="+")
-    parser.add_argument("--data", default=os.environ.get("WSD_SPARK_DATA"), required="WSD_SPARK_DATA" not in os.environ)
+    parser.add_argument("--data", default=str(DATA))
     parser.add_argument("--wordnet", default="/usr/share/wordnet")
     options = parser.parse_args()
     tasks[options.task](options)

@@ -1,11 +1,10 @@
 """The tagger on the Senseval-3 lexical sample, with ablations, and trained on SemCor.
 
-python benchmarks/dictionary_tagger.py senseval3 MODEL [--seeds 3] [--variants default ...]
-python benchmarks/dictionary_tagger.py semcor MODEL --fallback FITTED [--sets semeval2007 senseval2]
+python -m benchmarks.dictionary_tagger senseval3 MODEL [--seeds 3] [--variants default ...]
+python -m benchmarks.dictionary_tagger semcor MODEL --fallback FITTED [--sets semeval2007 senseval2]
 """
 
 import argparse
-import os
 import re
 import tarfile
 import tempfile
@@ -16,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import wsd_spark
+from benchmarks.common import DATA
 from wsd_spark.config.dictionary import TrainSettings
 from wsd_spark.config.loading import load_settings
 from wsd_spark.evaluation.datasets import read_dataset
@@ -94,7 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("model")
-    parser.add_argument("--data", default=os.environ.get("WSD_SPARK_DATA"), required="WSD_SPARK_DATA" not in os.environ)
+    parser.add_argument("--data", default=str(DATA))
     parser.add_argument("--fallback")
     parser.add_argument("--out")
     parser.add_argument("--seeds", type=int, default=3)

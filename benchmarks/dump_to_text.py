@@ -5,7 +5,6 @@ each command's start-up, as measured on a dump of one page; the second includes 
 """
 
 import bz2
-import os
 import resource
 import subprocess
 import sys
@@ -14,7 +13,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-DATA = Path(os.environ.get("WSD_SPARK_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+from benchmarks.common import DATA
+
 DUMP = DATA / "dumps" / "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 COPIES = 10
 OURS = ["-c", "from wsd_spark.cli.app import main; main()", "text"]

@@ -1,26 +1,24 @@
 """How much of a dump's prose is kept, and how much markup is left, against mwparserfromhell's parse.
 
-python benchmarks/prose_kept.py [DUMP] [--show]
+python -m benchmarks.prose_kept [DUMP] [--show]
 """
 
 import argparse
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import mwparserfromhell
 from mwparserfromhell import nodes
 
+from benchmarks.common import DATA
 from wsd_spark.config.input import InputSettings
 from wsd_spark.text.files import open_binary
 from wsd_spark.text.inputs import plan_input, read_part
 from wsd_spark.text.tally import Tally
 
-DATA = Path(os.environ.get("WSD_SPARK_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 DUMP = DATA / "dumps" / "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 
 # The reference shares no list with the code that it judges.
