@@ -32,7 +32,7 @@ trap 'rm -rf "$temporary"' EXIT
 py_files=$temporary/wsd_spark.zip archives=${WSD_SPARK_ENV:+$WSD_SPARK_ENV#environment} options=()
 set -- ${spark[@]+"${spark[@]}"}
 while [ $# -gt 0 ]; do
-    case $1 in --master=* | --deploy-mode=* | --py-files=* | --archives=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;; esac
+    case $1 in --master=* | --conf=* | --deploy-mode=* | --py-files=* | --archives=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" ;; esac
     case $1 in
         --py-files) py_files+=,$2; shift ;;
         --archives) archives+=${archives:+,}$2; shift ;;
@@ -53,7 +53,7 @@ submit=$(command -v "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit") ||
 
 # A site's spark-defaults.conf may name the master. Otherwise no master means this machine.
 site=${SPARK_CONF_DIR:-${SPARK_HOME:-/nonexistent}/conf}/spark-defaults.conf
-[ -n "$master" ] || [ ! -f "$site" ] || master=$(sed -n 's/^spark\.master[ \t=]*//p' "$site")
+[ -n "$master" ] || [ ! -f "$site" ] || master=$(sed -n 's/^spark\.master[[:space:]=]\{1,\}//p' "$site")
 defaults=(--properties-file "$root/conf/spark-cluster.properties")
 if [[ ${master:-local} == local* ]]; then
     defaults=(--properties-file "$root/conf/spark-local.properties")

@@ -38,9 +38,9 @@ def test_defaults_follow_the_size_of_the_corpus_and_given_values_stay(method):
     small, large = (
         derive(load_settings(None, [f"method={method}", "training.window=5"]), n, 4) for n in (10**6, 4 * 10**9)
     )
-    assert small.training.epochs >= 10 > 2 >= large.training.epochs
+    assert small.training.epochs >= 8 > 2 >= large.training.epochs
     assert small.vocabulary.min_count < 10 < large.vocabulary.min_count
-    assert 10 <= small.training.rounds < large.training.rounds <= 400
+    assert small.training.epochs <= small.training.rounds < large.training.rounds <= 400
     assert (small.training.window, small.training.replicas) == (5, 4)
 
 

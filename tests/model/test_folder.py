@@ -44,6 +44,13 @@ def test_a_failure_while_publishing_leaves_the_old_model(tmp_path, monkeypatch):
     assert current(tmp_path) == 1
 
 
+def test_publishing_repairs_a_damaged_pointer(tmp_path):
+    publish(contents(1), str(tmp_path))
+    (tmp_path / "current.json").write_text("{")
+    publish(contents(2), str(tmp_path))
+    assert current(tmp_path) == 2
+
+
 def test_a_folder_of_other_files_is_never_written_to(tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
     for out in tmp_path, tmp_path / "thesis.txt":

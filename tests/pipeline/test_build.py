@@ -1,5 +1,6 @@
 import gzip
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -79,7 +80,7 @@ def test_a_rerun_does_only_what_has_changed(build_model, tmp_path):
     assert build_model(corpus, tmp_path / "model", *QUICK)["corpus"]["documents"] == 90
     runs = [json.loads(path.read_text())["status"] for path in sorted(tmp_path.glob("model.work/runs/*.json"))]
     assert runs == ["published", "unchanged", "published", "published"]
-    assert len(list(tmp_path.glob("model.work/stages/training-*/*"))) == 4  # two tables, the curve and the manifest
+    assert len(list(tmp_path.glob("model.work/stages/training-*/*"))) == 3  # two tables and the manifest
 
 
 def test_a_rebuild_keeps_keys_and_never_reuses_a_retired_one(build_model, ice_path, tmp_path, command):
@@ -99,6 +100,21 @@ def test_a_rebuild_keeps_keys_and_never_reuses_a_retired_one(build_model, ice_pa
     }
     build_model(write_corpus(tmp_path / "c.txt", seed=2), third, "seed=3", previous=str(second))
     assert (key(third, "rock", 2), key(third, "rock", 3)) == ("rock#3", key(ice_path, "rock", 3))
+
+
+def test_a_number_that_was_rolled_back_is_not_used_again(build_model, ice_path, tmp_path, command):
+    out = shutil.copytree(ice_path, tmp_path / "model")
+    for topic in 2, 4:
+        corpus = write_corpus(tmp_path / "corpus.txt", ambiguous=AMBIGUOUS | {"bank": (0, 1, topic)})
+        build_model(corpus, out, previous=str(out))
+        newest = wsd_spark.load(out).disambiguate("bank", sentence("bank", topic)).sense
+        assert command("rollback", out)[0] == 0
+    assert newest == "bank#4"
+
+
+def test_a_small_sample_still_finds_senses(build_model, corpus, tmp_path):
+    build_model(corpus, tmp_path / "model", "senses.max_occurrences=100", "senses.min_occurrences=70")
+    assert len(wsd_spark.load(tmp_path / "model").senses("bank")) == 2
 
 
 def test_the_gate_keeps_a_worse_model_out(build_model, corpus, ice_path, tmp_path):

@@ -36,7 +36,7 @@ class PrototypeInducer:
         live = self._shares[word] >= _MIN_SHARE
         shares, vectors = self._shares[word, live].astype(float), self._prototypes[word, live]
         groups = np.zeros(len(shares), np.int64)
-        if self._wanted[word] and len(shares) > 1 and len(occurrences.windows) >= 2 * limits.min_occurrences:
+        if self._wanted[word] and len(shares) > 1 and len(occurrences.windows) >= limits.min_sample:
             # Training's counts are moving averages, and lean towards the last documents seen.
             posteriors = self._posteriors(occurrences, shares, vectors)
             shares = priors_from(posteriors + 1e-9)

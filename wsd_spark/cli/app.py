@@ -1,6 +1,5 @@
 """The commands of wsd-spark, and how their failures end."""
 
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -46,8 +45,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         _app(arguments[:1])(arguments, prog_name="wsd-spark")
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would fail again as it exits
     except (WsdError, OSError, MemoryError) as error:
         note(f"Error: {str(error) or 'Out of memory.'}")
         sys.exit(error.exit_code if isinstance(error, WsdError) else 1)

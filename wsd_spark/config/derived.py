@@ -25,7 +25,9 @@ def derive(settings: Settings, n_tokens: int, slots: int, given_size: int | None
     )
     if given_size:
         training = training.model_copy(update={"vector_size": given_size})
-    rounds = _clip(10 * (size * training.epochs) ** 0.5 * max(training.replicas / 4, 1) ** 0.25, 8, 400)
+    rounds = _clip(
+        10 * (size * training.epochs) ** 0.5 * max(training.replicas / 4, 1) ** 0.25, max(8, training.epochs), 400
+    )
     sections = {
         "vocabulary": _fill(settings.vocabulary, min_count=_clip(20 * size**0.25, 5, 100)),
         "training": _fill(training, rounds=rounds),

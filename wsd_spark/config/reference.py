@@ -20,7 +20,7 @@ A default in italics is derived; `wsd-spark build --dry-run` shows the values fo
 
 
 def reference() -> str:
-    commands = {"build": Settings, "fit-lexicon": FitSettings, "train-tagger": TrainSettings}
+    commands: dict[str, type[Section]] = {"build": Settings, "fit-lexicon": FitSettings, "train-tagger": TrainSettings}
     return "\n".join([_HEAD, *(line for name, kind in commands.items() for line in _tables(kind, name))]) + "\n"
 
 

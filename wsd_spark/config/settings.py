@@ -84,6 +84,11 @@ class SenseSettings(Section):
     min_prior: float = Field(0.02, ge=0, lt=0.5, description="Least share of its word's occurrences that it must win.")
     examples: bool = Field(True, description="Keep example sentences in the model. Turn off for a private corpus.")
 
+    @property
+    def min_sample(self) -> int:
+        """The fewest sampled occurrences that are worth dividing into senses."""
+        return min(2 * self.min_occurrences, self.max_occurrences // 2)
+
 
 class AdaGramSettings(Section):
     max_senses: int = Field(5, ge=1, le=64, description="Most senses that one word may get.")

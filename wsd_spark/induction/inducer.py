@@ -43,7 +43,7 @@ class CentroidInducer:
     def induce(self, occurrences: Occurrences) -> WordSenses:
         word, centroids = occurrences.word, self.centroids(occurrences.windows)
         usable = np.flatnonzero(np.einsum("nd,nd->n", centroids, centroids))
-        if self._wanted[word] and len(usable) >= 2 * self._settings.senses.min_occurrences:
+        if self._wanted[word] and len(usable) >= self._settings.senses.min_sample:
             rng = np.random.default_rng(derive_seed(self._settings.seed, "cluster", self._vocabulary.words[word]))
             found = partition(self._cloud(occurrences, centroids, usable), self._settings.ice, rng)
             if np.ptp(found.groups) and (senses := self._supported(occurrences, centroids, found)):

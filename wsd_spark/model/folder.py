@@ -63,18 +63,26 @@ def publish(contents: Contents, out: str, keep: int = 2) -> str:
     out = storage.absolute(out)
     storage.claim_folder(out, _MARKER, "a model", "--out")
     with storage.locked(storage.join(out, _MARKER)):
-        earlier, described = versions(out), {name: _describe(array) for name, array in contents.arrays.items()}
+        earlier, described = _replaceable(out), {name: _describe(array) for name, array in contents.arrays.items()}
         # Naming the predecessor means that a version's folder is never one that another run is about to delete.
         manifest = _sealed({**contents.manifest, "format": FORMAT, "follows": earlier[:1], "arrays": described})
         uri = storage.join(out, "versions", manifest["version"])
         for name, array in contents.arrays.items():
             storage.write_array(storage.join(uri, f"{name}.npy"), array, durable=True)
         storage.write_json(storage.join(uri, _MANIFEST), manifest, durable=True)
-        names = list(dict.fromkeys([manifest["version"], *versions(out)]))
+        names = list(dict.fromkeys([manifest["version"], *_replaceable(out)]))
         storage.write_json(storage.join(out, _POINTER), {"versions": names[:keep]}, durable=True)
         for name in names[keep:]:
             storage.delete(storage.join(out, "versions", name))
     return uri
+
+
+def _replaceable(folder: str) -> list[str]:
+    """Publishing is the remedy for a damaged pointer, so that cannot stop it."""
+    try:
+        return versions(folder)
+    except ModelError:
+        return []
 
 
 def earlier_version(location: str) -> str:

@@ -1,44 +1,65 @@
 """What a rebuild needs from the previous model: how it tags occurrences, and which sense numbers it has used."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+
 import numpy as np
 
+from wsd_spark import storage
 from wsd_spark.arrays import BOUNDARY, Array
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, ModelError
+from wsd_spark.model.folder import versions
+from wsd_spark.model.kinds import open_model
 from wsd_spark.model.model import Model
 from wsd_spark.senses.numbering import inherit_numbers
 from wsd_spark.senses.rules import as_stream
+from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
 
 
-def last_numbers(model: Model) -> dict[str, int]:
-    """The highest sense number that each word has ever had, in this model or before it."""
-    arrays, catalogue = model.contents.arrays, model.catalogue
-    highest = np.maximum.reduceat(arrays["numbers"], catalogue.offsets[:-1])
-    result = dict(zip(catalogue.headwords.words, highest.tolist(), strict=True))
-    if "retired_words" in arrays:
-        for word, number in zip(unpack_words(arrays["retired_words"]), arrays["retired_numbers"].tolist(), strict=True):
+def open_lineage(location: str, tokeniser: Tokeniser) -> list[Model]:
+    """The previous model, then its folder's other versions: one that was rolled back has used numbers too."""
+    previous, root = open_model(location), storage.absolute(location)
+    if previous.contents.manifest["kind"] != "induced":
+        raise InputError("--previous needs a model of induced senses, whose senses have numbers.")
+    if previous.tokeniser != tokeniser:
+        raise InputError(f"{location} spells its words differently. Use its settings under tokens, or drop --previous.")
+    models = [previous]
+    for name in versions(root)[1:]:
+        with suppress(ModelError):
+            models.append(open_model(storage.join(root, "versions", name)))
+    return [model for model in models if model.contents.manifest["kind"] == "induced"]
+
+
+def last_numbers(models: Sequence[Model]) -> dict[str, int]:
+    """The highest sense number that each word has ever had, in these models or before them."""
+    result: dict[str, int] = {}
+    for model in models:
+        arrays, catalogue = model.contents.arrays, model.catalogue
+        words, numbers = catalogue.headwords.words, np.maximum.reduceat(arrays["numbers"], catalogue.offsets[:-1])
+        if "retired_words" in arrays:
+            words, numbers = (
+                [*words, *unpack_words(arrays["retired_words"])],
+                np.append(numbers, arrays["retired_numbers"]),
+            )
+        for word, number in zip(words, numbers.tolist(), strict=True):
             result[word] = max(number, result.get(word, 0))
     return result
 
 
-def retired_arrays(previous: Model, model: Model) -> dict[str, Array]:
+def retired_arrays(lineage: Sequence[Model], model: Model) -> dict[str, Array]:
     """The record of numbers that `model` no longer shows, so that no later build uses them again."""
-    current = last_numbers(model)
-    retired = {word: number for word, number in last_numbers(previous).items() if number > current.get(word, 0)}
+    current = last_numbers([model])
+    retired = {word: number for word, number in last_numbers(lineage).items() if number > current.get(word, 0)}
     return {"retired_words": pack_words(list(retired)), "retired_numbers": np.array([*retired.values()], np.int32)}
-
-
-def check_predecessor(previous: Model) -> None:
-    if previous.contents.manifest["kind"] != "induced":
-        raise InputError("--previous needs a model of induced senses, whose senses have numbers.")
 
 
 class Predecessor:
     """The previous model, as seen from the vocabulary of a new build."""
 
-    def __init__(self, model: Model, vocabulary: Vocabulary) -> None:
-        self._model, self._words, self._last = model, vocabulary.words, last_numbers(model)
-        ids = model.catalogue.vocabulary.find_all([model.tokeniser.word(word) for word in vocabulary.words])
+    def __init__(self, lineage: Sequence[Model], vocabulary: Vocabulary) -> None:
+        self._model, self._words, self._last = lineage[0], vocabulary.words, last_numbers(lineage)
+        ids = self._model.catalogue.vocabulary.find_all(vocabulary.words)
         self._ids = np.append(np.where(ids < 0, BOUNDARY - 1, ids), BOUNDARY).astype(np.int32)
 
     def posteriors(self, word: int, windows: Array) -> Array | None:

@@ -17,20 +17,20 @@ from wsd_spark.model import folder
 from wsd_spark.model.folder import Contents
 from wsd_spark.model.kinds import model_of, open_model
 from wsd_spark.model.layout import assemble
-from wsd_spark.model.lineage import check_predecessor, retired_arrays
+from wsd_spark.model.lineage import open_lineage, retired_arrays
 from wsd_spark.model.model import Model
 from wsd_spark.model.word2vec import read_word2vec
 from wsd_spark.pipeline.counting import Corpus, count_words
 from wsd_spark.pipeline.describing import describe_senses
 from wsd_spark.pipeline.fetching import fetch_and_plan
-from wsd_spark.pipeline.inducing import induce_senses, read_senses
+from wsd_spark.pipeline.inducing import claim_centroids_folder, induce_senses, read_senses
 from wsd_spark.pipeline.learning import GivenVectors, learn_vectors
 from wsd_spark.pipeline.methods import make_inducer
 from wsd_spark.pipeline.progress import Progress
 from wsd_spark.pipeline.reading import read_corpus
 from wsd_spark.pipeline.sizing import check_fit, estimate, needs_of
 from wsd_spark.pipeline.windows import read_held_out_tests, sample_windows
-from wsd_spark.pipeline.work import Stage, Work, fingerprint
+from wsd_spark.pipeline.work import Stage, Work, check_visible, fingerprint
 from wsd_spark.pipeline.workers import Workers
 from wsd_spark.senses.mixtures import mixtures_in
 from wsd_spark.text.inputs import InputPlan
@@ -81,7 +81,7 @@ def _prepare(request: Request, workers: Workers, progress: Progress) -> tuple[Wo
         raise InputError("--work-dir and --out cannot lie inside each other. Give them separate folders.")
     if request.until == "centroids" and not request.settings.ice.write_centroids:
         raise InputError("Say where the centroids go, with --set ice.write_centroids=FOLDER.")
-    return work, fetch_and_plan(request.inputs, request.settings.input, work)
+    return work, fetch_and_plan(request.inputs, request.settings.input, work, out)
 
 
 class _Run:
@@ -90,7 +90,7 @@ class _Run:
         self._settings, self._note = request.settings, work.progress.note
         self._tokeniser = Tokeniser(**self._settings.tokens.model_dump())
         self._datasets: list[Dataset] = [s for path in self._settings.publishing.evaluate for s in read_datasets(path)]
-        self._previous = self._open_previous()
+        self._lineage = self._open_lineage()
         vectors = self._settings.ice.vectors if self._settings.method == "ice" else ""
         self._vectors_file = storage.stat(storage.absolute(vectors)) if vectors else None
         if vectors and not self._vectors_file:
@@ -101,18 +101,21 @@ class _Run:
         work, until = self._work, self._request.until
         if until is None and self._is_up_to_date():
             return "unchanged"
-        given = self._read_given_vectors()
+        given, lineage = self._read_given_vectors(), [model.contents.uri for model in self._lineage]
+        for version in lineage[:1]:
+            check_visible(version, version, work.workers)
+        self._settings = claim_centroids_folder(work, self._settings)
         corpus = self._read(given)
         if until == "vocabulary":
             return "stopped"
         check_fit(needs_of(corpus.vocabulary.counts, self._settings), work, self._settings.training.replicas)
-        vectors = learn_vectors(work, corpus, self._settings, given, self._previous_uri)
+        vectors = learn_vectors(work, corpus, self._settings, given, lineage)
         if until == "training":
             return "stopped"
         windows = sample_windows(work, corpus, self._settings)
         if until == "windows":
             return "stopped"
-        senses = induce_senses(work, corpus, vectors, windows, self._settings, self._previous_uri)
+        senses = induce_senses(work, corpus, vectors, windows, self._settings, lineage)
         if until:
             return "stopped"
         self._publish(self._assemble(corpus, vectors, senses), corpus, windows)
@@ -121,16 +124,15 @@ class _Run:
         return "published"
 
     @property
-    def _previous_uri(self) -> str | None:
-        return self._previous.contents.uri if self._previous else None
+    def _previous(self) -> str | None:
+        """The version that sense numbers are kept from."""
+        return self._lineage[0].contents.manifest["version"] if self._lineage else None
 
-    def _open_previous(self) -> Model | None:
+    def _open_lineage(self) -> list[Model]:
         previous, out = self._request.previous, self._request.out
         if previous is None or (storage.absolute(previous) == storage.absolute(out) and not folder.has_model(out)):
-            return None  # so that a scheduled command works on its first day too
-        model = open_model(previous)
-        check_predecessor(model)
-        return model
+            return []  # so that a scheduled command works on its first day too
+        return open_lineage(previous, self._tokeniser)
 
     def _is_up_to_date(self) -> bool:
         try:
@@ -138,11 +140,11 @@ class _Run:
             current.verify()
         except InputError:
             return False
-        made, previous = current.manifest.get("build", {}), self._previous_uri and storage.name(self._previous_uri)
+        made = current.manifest.get("build", {})
         if made.get("fingerprint") != self._fingerprint:
             return False
         self._summary["version"] = current.manifest["version"]
-        return previous in (None, made["previous"], current.manifest["version"])
+        return self._previous in (None, made["previous"], current.manifest["version"])
 
     def _read_given_vectors(self) -> GivenVectors | None:
         if self._vectors_file is None:
@@ -170,11 +172,11 @@ class _Run:
         arrays = describe_senses(self._work, corpus, senses, read_senses(senses))
         rule, mixtures = make_inducer(corpus, vectors, settings).rule, mixtures_in(arrays)
         model = assemble(settings.method, self._tokeniser, corpus.vocabulary, mixtures, arrays["vectors"], rule, arrays)
-        if self._previous:
-            model = model._replace(arrays={**model.arrays, **retired_arrays(self._previous, model_of(model))})
+        if self._lineage:
+            model = model._replace(arrays={**model.arrays, **retired_arrays(self._lineage, model_of(model))})
         model.manifest["build"] = {
             "fingerprint": self._fingerprint,
-            "previous": self._previous_uri and storage.name(self._previous_uri),
+            "previous": self._previous,
             "settings": settings.model_dump(),
             "corpus": self._summary["corpus"],
             "curve": vectors.result,
@@ -194,5 +196,5 @@ class _Run:
             self._note(f"{score['name']}: {score['headline_metric']} {score['headline']:.3f}")
         if publishing.max_drop is not None:
             current = open_model(self._request.out) if folder.has_model(self._request.out) else None
-            check_scores(scores, self._previous or current, self._datasets, publishing.max_drop)
+            check_scores(scores, self._lineage[0] if self._lineage else current, self._datasets, publishing.max_drop)
         self._summary["version"] = storage.name(folder.publish(contents, self._request.out, publishing.keep_versions))

@@ -15,33 +15,36 @@ from wsd_spark.arrays import Array
 
 Bucket: TypeAlias = Mapping[str, Array]
 
+_ALIGNMENT = 64
+
 
 def write_buckets(uri: str, buckets: Iterable[Bucket]) -> None:
-    """Write the arrays end to end, then a JSON index of them, then its length."""
-    index: list[dict[str, object]] = []
+    """A bucket is its arrays, a JSON index of them and that index's length. The buckets' bounds follow, last first."""
+    bounds = [0]
     with storage.open_write(uri) as file:
         for bucket in buckets:
-            index.append({})
+            index = {}
             for name, array in bucket.items():
-                file.write(bytes(-file.tell() % 64))
-                index[-1][name] = (array.dtype.str, array.shape, file.tell(), array.nbytes)
+                file.write(bytes(-file.tell() % _ALIGNMENT))
+                index[name] = array.dtype.str, array.shape, file.tell() - bounds[-1], array.size
                 file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-        footer = json.dumps(index).encode()
-        file.write(footer + len(footer).to_bytes(8))
+            text = json.dumps(index).encode()
+            file.write(text + len(text).to_bytes(8))
+            bounds.append(file.tell())
+        file.write(np.array(bounds[::-1], "<i8").tobytes())
 
 
 def read_bucket(uri: str, number: int = 0) -> Bucket:
-    """The arrays of one bucket, read-only."""
+    """The arrays of one bucket, read-only, in two reads."""
     with storage.open_mapped(uri) as file:
-        length = int.from_bytes(file.read_at(8, file.size() - 8))
-        bucket = {}
-        for name, (dtype, shape, start, size) in json.loads(file.read_at(length, file.size() - 8 - length))[
-            number
-        ].items():
-            file.seek(start)
-            bucket[name] = np.frombuffer(file.read_buffer(size) if size else b"", dtype).reshape(shape)
-            bucket[name].flags.writeable = False
-    return bucket
+        stop, start = np.frombuffer(file.read_at(16, file.size() - 8 * (number + 2)), "<i8").tolist()
+        file.seek(start - start % _ALIGNMENT)
+        content = memoryview(file.read_buffer(stop - file.tell())).toreadonly()[start % _ALIGNMENT :]
+    index = json.loads(bytes(content[-8 - int.from_bytes(content[-8:]) : -8]))
+    return {
+        name: np.frombuffer(content, dtype, size, offset).reshape(shape)
+        for name, (dtype, shape, offset, size) in index.items()
+    }
 
 
 def join_buckets(buckets: Iterable[Bucket]) -> dict[str, Array]:

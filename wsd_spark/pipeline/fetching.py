@@ -12,14 +12,13 @@ from wsd_spark.text.inputs import InputPlan, plan_input
 _LISTED = 5
 
 
-def fetch_and_plan(inputs: Sequence[str], settings: InputSettings, work: Work) -> InputPlan:
-    locations = [_download(location, work) if is_url(location) else location for location in inputs]
+def fetch_and_plan(inputs: Sequence[str], settings: InputSettings, work: Work, out: str) -> InputPlan:
     for location in inputs:
-        if not is_url(location) and location and storage.is_inside(work.uri, location):
+        if location and not is_url(location) and any(storage.is_inside(ours, location) for ours in (work.uri, out)):
             raise InputError(
                 f"The next run would read this one's output, as it is inside {location}. Put it elsewhere."
             )
-    plan = plan_input(locations, settings)
+    plan = plan_input([_download(location, work) if is_url(location) else location for location in inputs], settings)
     if passed := plan.passed_over:
         more = f" and {len(passed) - _LISTED:,} more" if len(passed) > _LISTED else ""
         work.progress.note(f"Passed over: {', '.join(passed[:_LISTED])}{more}")
@@ -36,5 +35,5 @@ def _download(url: str, work: Work) -> str:
         started = True
         work.progress.update(done)
 
-    work.claim()
-    return download(url, storage.join(work.uri, "downloads"), report)
+    with work.exclusively():
+        return download(url, storage.join(work.uri, "downloads"), report)

@@ -1,5 +1,6 @@
 """The stage that turns each bucket of words into senses."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise
@@ -17,12 +18,13 @@ from wsd_spark.pipeline.counting import Corpus
 from wsd_spark.pipeline.exchange import Bucket, join_buckets, read_bucket, write_buckets
 from wsd_spark.pipeline.methods import Inducer, make_inducer
 from wsd_spark.pipeline.windows import Sample, read_sample
-from wsd_spark.pipeline.work import Stage, Work, new_attempt, once_per_worker
+from wsd_spark.pipeline.work import Stage, Work, check_shared, new_attempt, once_per_worker
 from wsd_spark.senses.bags import BagMaker
 from wsd_spark.senses.mixtures import WordSenses, mixtures_of
 from wsd_spark.senses.occurrences import Occurrences
 
 _CLEAR_CONTEXT = 10
+_MARKER = "_centroids.json"
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class _Job:
     vectors: Stage
     windows: Stage
     settings: Settings
-    previous: str | None
+    previous: Sequence[str]
     described: bool
     attempt: str = field(default_factory=new_attempt)
 
@@ -42,7 +44,7 @@ class _Job:
 
     @cached_property
     def predecessor(self) -> Predecessor | None:
-        return Predecessor(open_model(self.previous), self.corpus.vocabulary) if self.previous else None
+        return Predecessor(list(map(open_model, self.previous)), self.corpus.vocabulary) if self.previous else None
 
 
 def induce_senses(
@@ -51,29 +53,40 @@ def induce_senses(
     vectors: Stage,
     windows: Stage,
     settings: Settings,
-    previous: str | None,
+    previous: Sequence[str],
     described: bool = True,
 ) -> Stage:
-    """`previous` is a version folder that executors can read. The stage's result is its number of buckets.
+    """`previous` holds the version folders of a rebuild's lineage. The stage's result is its number of buckets.
 
     Senses that are not `described` can tag, and have nothing else.
     """
 
+    centroids = settings.ice.write_centroids if described else ""
+
     def run(stage: Stage) -> int:
         job, n_buckets = _Job(stage, corpus, vectors, windows, settings, previous, described), len(windows.result) - 1
-        if folder := described and settings.ice.write_centroids:
-            for entry in storage.entries(folder):
-                if storage.name(entry.uri).startswith("part-"):
-                    storage.delete(entry.uri)
+        for entry in storage.entries(centroids) if centroids else ():
+            if storage.name(entry.uri).startswith("part-"):
+                storage.delete(entry.uri)
         work.map("Inducing senses", partial(_induce, job), range(n_buckets))
         return n_buckets
 
-    if described and settings.ice.write_centroids:
-        ice = settings.ice.model_copy(update={"write_centroids": storage.absolute(settings.ice.write_centroids)})
-        settings = settings.model_copy(update={"ice": ice})
-        storage.claim_folder(ice.write_centroids, "_centroids.json", "a folder of centroids", "ice.write_centroids")
-    own = settings.senses, settings.ice if settings.method == "ice" else settings.adagram, described
-    return work.stage("senses", [vectors, windows, own, previous and storage.name(previous)], run)
+    own: list[object] = [settings.senses, settings.adagram, described, list(map(storage.name, previous))]
+    if settings.method == "ice":
+        own[1] = settings.ice, settings.training.sample, settings.training.negatives
+    if centroids:  # they lie outside the work directory, where nothing says that they are still there
+        own.append(new_attempt())
+    return work.stage("senses", [vectors, windows, own], run)
+
+
+def claim_centroids_folder(work: Work, settings: Settings) -> Settings:
+    """The settings, with that folder's name as executors will know it."""
+    if not settings.ice.write_centroids:
+        return settings
+    folder = storage.absolute(settings.ice.write_centroids)
+    storage.claim_folder(folder, _MARKER, "a folder of centroids", "ice.write_centroids")
+    check_shared(folder, work.workers)
+    return settings.model_copy(update={"ice": settings.ice.model_copy(update={"write_centroids": folder})})
 
 
 def read_senses(stage: Stage) -> dict[str, Array]:

@@ -1,5 +1,6 @@
 """The stages that end in trained vectors, for each method."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ class GivenVectors(NamedTuple):
 
 
 def learn_vectors(
-    work: Work, corpus: Corpus, settings: Settings, given: GivenVectors | None = None, previous: str | None = None
+    work: Work, corpus: Corpus, settings: Settings, given: GivenVectors | None = None, previous: Sequence[str] = ()
 ) -> Stage:
     """The last of those stages. Its result is the training curve."""
     if settings.method == "adagram":
@@ -53,7 +54,7 @@ def learn_vectors(
     return work.stage("space", [origin, corpus.words, settings.ice.weighting, settings.ice.whitening], run)
 
 
-def _train_adagram(work: Work, corpus: Corpus, settings: Settings, previous: str | None) -> Stage:
+def _train_adagram(work: Work, corpus: Corpus, settings: Settings, previous: Sequence[str]) -> Stage:
     shards, maker, adagram = shuffle(work, corpus), learner_maker(settings), settings.adagram
     own: list[object] = ["adagram", adagram.max_senses, adagram.concentration]
     if adagram.guided_share and adagram.max_senses > 1:

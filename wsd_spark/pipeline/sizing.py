@@ -59,7 +59,7 @@ def check_fit(needs: Needs, work: Work, replicas: int) -> None:
             "Lower vocabulary.max_size, training.vector_size or training.replicas, or raise spark.task.cpus."
         )
     if storage.is_local(work.uri):
-        held = sum(entry.size for entry in storage.entries(work.uri, recursive=True))
+        held = work.bytes_done()
         free = shutil.disk_usage(next(path for path in (Path(work.uri), *Path(work.uri).parents) if path.exists())).free
         if needs.disk_bytes > free + held:
             raise InputError(

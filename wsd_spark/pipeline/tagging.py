@@ -20,7 +20,7 @@ from wsd_spark.tagged import folder
 from wsd_spark.tagged.lines import check_inline, write_inline, write_jsonl
 from wsd_spark.tagged.parquet import MAX_GROUPS, write_parquet, write_senses
 from wsd_spark.tagged.selection import Selection, Tagger, tagger_for
-from wsd_spark.text.inputs import InputPlan, Part, read_part
+from wsd_spark.text.inputs import Part, read_part
 from wsd_spark.text.tally import Tally
 
 _WRITERS = {"parquet": (write_parquet, "parquet"), "jsonl": (write_jsonl, "jsonl"), "inline": (write_inline, "txt")}
@@ -51,8 +51,9 @@ def tag_corpus(request: Request, workers: Workers, progress: Progress) -> dict[s
     if request.format == "inline":
         check_inline(tagger)
     work = Work(request.work_dir or f"{out}.work", workers, progress)
-    plan = fetch_and_plan(request.inputs, request.settings, work)
-    _check_apart(request, plan, out)
+    plan = fetch_and_plan(request.inputs, request.settings, work, out)
+    if any(storage.is_inside(file.uri, out) for file in plan.files):
+        raise InputError(f"The input lies in {out}, which tagging would replace. Give --out another place.")
     with folder.claimed(out):
         check_shared(out, workers)
         folder.begin(out)
@@ -69,13 +70,6 @@ def tag_corpus(request: Request, workers: Workers, progress: Progress) -> dict[s
         summary = _summary(request, tagger, results, tally)
         folder.finish(out, summary)
     return summary
-
-
-def _check_apart(request: Request, plan: InputPlan, out: str) -> None:
-    if any(storage.is_inside(file.uri, out) for file in plan.files):
-        raise InputError(f"The input lies in {out}, which tagging would replace. Give --out another place.")
-    if any(storage.is_inside(out, location) for location in request.inputs):
-        raise InputError(f"The next run would read {out}, as it is inside the input. Give --out another place.")
 
 
 def _summary(request: Request, tagger: Tagger, results: list[_Done], tally: Tally) -> dict[str, Any]:

@@ -61,8 +61,8 @@ def train(
         return _run_rounds(work, job, learner.name)
 
     stage = work.stage("training", [shards, own, settings], run)
-    for folder in "replicas", "rounds", "snapshots":
-        storage.delete(stage.file(folder))
+    for name in "curve.json", "replicas", "rounds", "snapshots":
+        storage.delete(stage.file(name))
     return stage
 
 

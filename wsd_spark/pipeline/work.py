@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from wsd_spark import storage
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, WsdError
 from wsd_spark.pipeline.progress import Progress
 from wsd_spark.pipeline.workers import Workers
 
@@ -24,6 +24,7 @@ FORMAT = 1
 """Raise this when a stage's files or results change, so that no older work is reused."""
 _MARKER = "wsd-spark-work.json"
 _MANIFEST = "manifest.json"
+_KEPT = "published.json"
 
 
 class Stage(NamedTuple):
@@ -65,13 +66,10 @@ class Work:
         self._used: set[str] = set()
         self._is_shared = False
 
-    def claim(self) -> None:
-        storage.claim_folder(self.uri, _MARKER, "a work directory", "--work-dir")
-
     @contextmanager
     def exclusively(self) -> Iterator[None]:
         """Keep other runs out, where the file system has locks. Elsewhere they may make each other fail."""
-        self.claim()
+        storage.claim_folder(self.uri, _MARKER, "a work directory", "--work-dir")
         with storage.locked(storage.join(self.uri, _MARKER), f"Another run is using {self.uri}. Wait for it to end."):
             yield
 
@@ -89,7 +87,10 @@ class Work:
             start = time.perf_counter()
             storage.write_json(stage.file(_MANIFEST), run(stage))
             self.add_seconds(name, time.perf_counter() - start)
-        return Stage(stage.uri, storage.read_json(stage.file(_MANIFEST)))
+        try:
+            return Stage(stage.uri, storage.read_json(stage.file(_MANIFEST)))
+        except ValueError:
+            raise WsdError(f"{stage.uri} is damaged, as after a power cut. Delete {self.uri} and run again.") from None
 
     def add_seconds(self, name: str, seconds: float) -> None:
         self.seconds[name] = round(self.seconds.get(name, 0) + seconds, 2)
@@ -113,6 +114,14 @@ class Work:
         for entry in storage.entries(storage.join(self.uri, "stages")):
             if entry.uri not in self._used:
                 self.discard(Stage(entry.uri))
+        storage.write_json(storage.join(self.uri, _KEPT), sorted(map(storage.name, self._used)))
+
+    def bytes_done(self) -> int:
+        """What this build has written so far, in this run or in ones that failed."""
+        kept = storage.read_json(uri) if storage.exists(uri := storage.join(self.uri, _KEPT)) else []
+        stages = [entry.uri for entry in storage.entries(storage.join(self.uri, "stages"))]
+        own = [stage for stage in stages if stage in self._used or storage.name(stage) not in kept]
+        return sum(entry.size for stage in own for entry in storage.entries(stage, recursive=True))
 
     def _check_sharing(self) -> None:
         if not self._is_shared:
@@ -125,9 +134,13 @@ def check_shared(folder: str, workers: Workers) -> None:
     probe = storage.join(folder, f".probe-{new_attempt()}")
     storage.write_bytes(probe, b"")
     try:
-        workers.map(partial(_look_for, folder), [probe] * workers.slots)
+        check_visible(probe, folder, workers)
     finally:
         storage.delete(probe)
+
+
+def check_visible(uri: str, folder: str, workers: Workers) -> None:
+    workers.map(partial(_look_for, folder), [uri] * workers.slots)
 
 
 def _look_for(folder: str, probe: str) -> None:

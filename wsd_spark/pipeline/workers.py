@@ -9,8 +9,9 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -68,12 +69,14 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         if self._owns_context:
-            self._context.stop()
+            with suppress(WsdError), _explained():  # the JVM may be what failed
+                self._context.stop()
 
     @property
     def slots(self) -> int:
         """How many tasks can run at once."""
-        return self._tasks_on(self._context.defaultParallelism)
+        with _explained():
+            return self._tasks_on(self._context.defaultParallelism)
 
     @property
     def slots_per_executor(self) -> int:
@@ -88,15 +91,11 @@ class Workers:
         self, function: Callable[[T], R], items: Sequence[T], on_done: Callable[[int], None] | None = None
     ) -> list[R]:
         """One task for each item. All the results come to the driver, so they must be small."""
-        from py4j.protocol import Py4JError
-
         if not items:
             return []
-        tasks = self._context.parallelize(items, len(items)).mapPartitions(partial(_run, function))
-        try:
+        with _explained():
+            tasks = self._context.parallelize(items, len(items)).mapPartitions(partial(_run, function))
             return self._watch(tasks.collect, on_done) if on_done else tasks.collect()
-        except (Py4JError, ConnectionError) as error:
-            raise _explain(error) from None
 
     def _watch(self, collect: Callable[[], list[R]], on_done: Callable[[int], None]) -> list[R]:
         tracker, pool = self._context.statusTracker(), ThreadPoolExecutor(1)
@@ -159,6 +158,16 @@ def _run(function: Callable[[T], R], items: Any) -> list[R]:
     finally:  # Spark collects garbage after each task, which takes 0.1 s if that has to go through Numba's objects
         gc.collect()
         gc.freeze()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from py4j.protocol import Py4JError
+
+    try:
+        yield
+    except (Py4JError, ConnectionError) as error:
+        raise _explain(error) from None
 
 
 def _explain(error: Exception) -> WsdError:
