@@ -48,4 +48,9 @@ def test_a_component_that_points_outside_its_word_is_caught():
 
 def test_matched_senses_keep_their_numbers_and_new_ones_get_unused_numbers():
     old, new = np.eye(2)[[0] * 6 + [1] * 4], np.eye(3)[[1] * 4 + [2] * 2 + [0] * 4]
-    assert inherit_numbers(new, old, np.array([2, 5]), last_number=7).tolist() == [5, 2, 8]
+    assert inherit_numbers(new, old, 0 * old, np.array([2, 5]), last_number=7).tolist() == [5, 2, 8]
+
+
+def test_a_key_stays_with_its_meaning_when_a_more_frequent_one_arrives():
+    old, new = np.ones((10, 1)), np.eye(2)[[0] * 7 + [1] * 3]
+    assert inherit_numbers(new, old, new[:, 1:], np.array([1]), last_number=1).tolist() == [2, 1]

@@ -12,6 +12,7 @@ from wsd_spark.model.folder import versions
 from wsd_spark.model.kinds import open_model
 from wsd_spark.model.model import Model
 from wsd_spark.senses.numbering import inherit_numbers
+from wsd_spark.senses.occurrences import Occurrences
 from wsd_spark.senses.rules import as_stream
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
@@ -72,9 +73,16 @@ class Predecessor:
         answers = self._model.rule.infer(self._model.checked_mixtures, tokens[known], positions, words)
         return answers.posteriors.reshape(len(windows), len(self._model.catalogue.of_word(old)))
 
-    def numbers(self, word: int, posteriors: Array, earlier: Array | None) -> Array:
+    def numbers(self, occurrences: Occurrences, posteriors: Array) -> Array:
+        """The numbers of the senses that the new build gives these `posteriors`."""
+        word, earlier, arrays = occurrences.word, occurrences.earlier, self._model.contents.arrays
         last = self._last.get(self._words[word], 0)
         if earlier is None:
             return last + 1 + np.arange(posteriors.shape[1])
-        numbers = self._model.contents.arrays["numbers"][self._model.catalogue.of_word(self._ids[word])]
-        return inherit_numbers(posteriors, earlier, numbers, last) if len(earlier) else numbers[:1]
+        senses, typical = self._model.catalogue.of_word(self._ids[word]), np.zeros(earlier.shape, bool)
+        if posteriors.shape[1] > 1 and "context_words" in arrays:
+            context = self._ids[occurrences.windows]
+            for column, telling in enumerate(arrays["context_words"][senses]):
+                typical[:, column] = np.isin(context, telling[telling >= 0]).any(axis=1)
+        numbers = arrays["numbers"][senses]
+        return inherit_numbers(posteriors, earlier, typical, numbers, last) if len(earlier) else numbers[:1]

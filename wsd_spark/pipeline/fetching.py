@@ -16,7 +16,7 @@ def fetch_and_plan(inputs: Sequence[str], settings: InputSettings, work: Work, o
     for location in inputs:
         if location and not is_url(location) and any(storage.is_inside(ours, location) for ours in (work.uri, out)):
             raise InputError(
-                f"The next run would read this one's output, as it is inside {location}. Put it elsewhere."
+                f"The next run would read this one's output, as it is inside the input {location}. Put it elsewhere."
             )
     plan = plan_input([_download(location, work) if is_url(location) else location for location in inputs], settings)
     if passed := plan.passed_over:

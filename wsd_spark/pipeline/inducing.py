@@ -101,9 +101,10 @@ def _induce(job: _Job, bucket: int) -> None:
     for word, (start, stop) in zip(sample.words, pairwise(sample.offsets), strict=True):
         windows = sample.windows[start:stop]
         earlier = job.predecessor.posteriors(word, windows) if job.predecessor else None
-        found.append(job.inducer.induce(Occurrences(word, windows, sample.passages[start:stop], earlier)))
+        occurrences = Occurrences(word, windows, sample.passages[start:stop], earlier)
+        found.append(job.inducer.induce(occurrences))
         if job.predecessor:
-            numbers.append(job.predecessor.numbers(word, found[-1].posteriors, earlier))
+            numbers.append(job.predecessor.numbers(occurrences, found[-1].posteriors))
         else:
             numbers.append(np.arange(1, len(found[-1].priors) + 1))
     arrays = mixtures_of([word.priors for word in found], [word.components for word in found])._asdict()
