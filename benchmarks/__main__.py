@@ -13,6 +13,7 @@ from benchmarks.common import ENWIKI
 
 GROUPS = {
     "default": builds.default,
+    "skipgram": builds.skipgram,
     "adagram": builds.adagram,
     "kernels": kernels.run,
     "reading": reading.run,
@@ -40,14 +41,14 @@ def ratio(row):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
-    parser.add_argument("--model", help="a default model of the English corpus, to spare building one")
+    parser.add_argument("--model", help="where to keep the default model between runs")
     arguments = parser.parse_args()
     if not ENWIKI.is_dir() or not set(arguments.groups) <= set(GROUPS):
         sys.exit(f"Set WSD_SPARK_DATA to the data sets' folder, and name groups from: {', '.join(GROUPS)}")
     print("| What | Ours | Peer | Unit | Ratio | Peer is |\n|---|--:|--:|---|--:|---|")
     with tempfile.TemporaryDirectory() as shared:
         for group in arguments.groups or GROUPS:
-            model = Path(arguments.model if arguments.model and group != "default" else f"{shared}/model")
+            model = Path(arguments.model or f"{shared}/model")
             if group in NEED_A_MODEL and not model.exists():
                 builds.build(model, keep=True)
             with tempfile.TemporaryDirectory() as folder:

@@ -6,14 +6,16 @@ import shutil
 import numpy as np
 from scipy.stats import spearmanr
 
-import wsd_spark
 from benchmarks.common import DATA, ENWIKI, ROOT, encoded, row, sets, wsd
 from benchmarks.common import run as run_command
 from benchmarks.peers import GENSIM, train_gensim
 from wsd_spark.arrays import unit
 from wsd_spark.config.settings import TrainingSettings
 from wsd_spark.evaluation.datasets import read_dataset
+from wsd_spark.pipeline.exchange import read_bucket
+from wsd_spark.text.vocabulary import unpack_words
 
+_TRAINED = "vocabulary-*/vocabulary", "training-*/targets.npy"
 PLAIN = "method=adagram", "training.sample=0", "training.epochs=1", "training.window=5"
 
 
@@ -31,31 +33,30 @@ def word_similarity(words, vectors):
     return spearmanr([unit(vectors[a]) @ unit(vectors[b]) for a, b, _ in known], [gold for *_, gold in known])[0]
 
 
-def default(folder, model_path):
-    shutil.rmtree(model_path, ignore_errors=True)
+def default(_folder, model_path):
+    if model_path.exists():
+        raise SystemExit(f"{model_path} exists, and this benchmark times a build from scratch.")
     cost, summary = build(model_path, keep=True)
-    model, seconds = wsd_spark.load(model_path), summary["seconds"]
-    training = TrainingSettings(**model.contents.manifest["build"]["settings"]["training"])
-    peer, wall, _ = train_gensim(folder, *encoded(ENWIKI), training, workers=2)
-    yield row("default build, 62M tokens", cost.seconds, "s", wall, f"{GENSIM}, skip-gram training alone")
-    yield row("its windows, centroids and clustering", seconds["windows"] + seconds["senses"], "s", wall, "the same")
-    yield row("its skip-gram training", seconds["training"], "s", wall, "the same")
-    yield row("of which exchanging and merging", 100 * (1 - seconds["kernels"] / 2 / seconds["training"]), "%")
+    seconds = summary["seconds"]
+    yield row("default build, 62M tokens, four epochs", cost.seconds, "s")
     yield row("its stages", seconds, "s")
-    theirs = word_similarity(peer.wv.index_to_key, peer.wv.vectors)
-    yield row("WordSim-353, 2 replicas", word_similarity(model, model.rule.targets), "", theirs, GENSIM)
-    build(
-        folder / "sixteen",
-        *sets(
-            "training.replicas=16",
-            f"training.epochs={training.epochs}",
-            'senses.words=["bank"]',
-            "senses.examples=false",
-        ),
-        keep=True,
-    )
-    model = wsd_spark.load(folder / "sixteen")
-    yield row("WordSim-353, 16 replicas", word_similarity(model, model.rule.targets), "", theirs, GENSIM)
+    yield row("exchanging and merging, of its training", 100 * (1 - seconds["kernels"] / 2 / seconds["training"]), "%")
+
+
+def skipgram(folder, _model_path):
+    """The default settings, but for two epochs."""
+    training = TrainingSettings(epochs=2, window=10, shrink_window=True)
+    peer, wall, _ = train_gensim(folder, *encoded(ENWIKI), training, workers=2)
+    for replicas in 2, 16:
+        out = folder / f"model-{replicas}"
+        arguments = "--until=training", *sets("training.epochs=2", f"training.replicas={replicas}")
+        seconds = json.loads(wsd("build", ENWIKI, "--out", out, "--json", *arguments).output)["seconds"]["training"]
+        if replicas == 2:
+            yield row("skip-gram training, 62M tokens, two epochs", seconds, "s", wall, GENSIM)
+        (words,), (targets,) = (list(folder.glob(f"{out.name}.work/stages/{name}")) for name in _TRAINED)
+        ours = word_similarity(unpack_words(read_bucket(str(words))["words"]), np.load(targets))
+        theirs = word_similarity(peer.wv.index_to_key, peer.wv.vectors)
+        yield row(f"WordSim-353, {replicas} replicas", ours, "", theirs, GENSIM)
 
 
 def adagram(folder, _model_path):
@@ -81,9 +82,9 @@ def scale(folder, _model_path):
 
 
 def cores(folder, _model_path):
-    arguments = sets("training.replicas=2", "training.epochs=2")
+    arguments = sets("training.replicas=2", "training.epochs=2", "senses.max_occurrences=200")
     (two, _), (one, _) = (build(folder / "model", f"--master=local[{n}]", *arguments) for n in (2, 1))
-    yield row("default build, two epochs, two cores", two.seconds, "s", one.seconds, "one core")
+    yield row("build on two cores, two epochs", two.seconds, "s", one.seconds, "one core")
 
 
 def large_model(folder, _model_path):

@@ -16,7 +16,7 @@ import pytest
 from tests.conftest import SMALL
 
 ROOT = Path(__file__).parents[2]
-SETTINGS = [f"--set={setting}" for setting in (*SMALL, "input.part_bytes=200000")]
+SETTINGS = [f"--set={setting}" for setting in (*SMALL, "method=ice", "input.part_bytes=200000")]
 fetch = build_opener(ProxyHandler({})).open
 
 
@@ -145,8 +145,8 @@ def local_model(environment, corpus, tmp_path_factory):
                 corpus,
                 "--out",
                 folder / method,
-                f"--set=method={method}",
                 *SETTINGS,
+                f"--set=method={method}",
             ]
             subprocess.run(command, env=environment, check=True)
         return json.loads(next((folder / method).glob("versions/*/manifest.json")).read_text())

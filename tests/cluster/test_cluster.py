@@ -25,7 +25,7 @@ def client(environment, code):
 def test_a_cluster_on_s3_gives_the_local_model_and_tags_with_it(cluster, environment, corpus, local_model, method):
     client(environment, f"storage.write_bytes('s3://senses/corpus/planted.txt', storage.read_bytes('{corpus}'))")
     model, tags = f"s3a://senses/{method}", f"s3://senses/tags-{method}"
-    cluster.run("build", "s3://senses/corpus", "--out", model, f"--set=method={method}", *SETTINGS)
+    cluster.run("build", "s3://senses/corpus", "--out", model, *SETTINGS, f"--set=method={method}")
     manifest = json.loads(client(environment, f"print(json.dumps(wsd_spark.load('{model}').contents.manifest))"))
     assert manifest["arrays"] == local_model(method)["arrays"]
     cluster.run("tag", model, "s3://senses/corpus", "--out", tags)
