@@ -22,7 +22,7 @@ GROUPS = {
     "cores": builds.cores,
     "large-model": builds.large_model,
 }
-NEED_A_MODEL = "kernels", "using"
+NEED_A_MODEL = "kernels", "using", "cores"
 
 
 def number(value):

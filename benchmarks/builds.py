@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 from scipy.stats import spearmanr
@@ -44,12 +45,12 @@ def default(_folder, model_path):
 
 
 def skipgram(folder, _model_path):
-    """The default settings, but for two epochs."""
-    training = TrainingSettings(epochs=2, window=10, shrink_window=True)
+    """Two epochs, with gensim's default window."""
+    training = TrainingSettings(epochs=2, window=5, shrink_window=True)
     peer, wall, _ = train_gensim(folder, *encoded(ENWIKI), training, workers=2)
     for replicas in 2, 16:
         out = folder / f"model-{replicas}"
-        arguments = "--until=training", *sets("training.epochs=2", f"training.replicas={replicas}")
+        arguments = "--until=training", *sets("training.epochs=2", "training.window=5", f"training.replicas={replicas}")
         seconds = json.loads(wsd("build", ENWIKI, "--out", out, "--json", *arguments).output)["seconds"]["training"]
         if replicas == 2:
             yield row("skip-gram training, 62M tokens, two epochs", seconds, "s", wall, GENSIM)
@@ -81,10 +82,12 @@ def scale(folder, _model_path):
     yield row("its largest task", tenfold.task_bytes / 1e6, "MB", once.task_bytes / 1e6, "62M tokens")
 
 
-def cores(folder, _model_path):
-    arguments = sets("training.replicas=2", "training.epochs=2", "senses.max_occurrences=200")
-    (two, _), (one, _) = (build(folder / "model", f"--master=local[{n}]", *arguments) for n in (2, 1))
-    yield row("build on two cores, two epochs", two.seconds, "s", one.seconds, "one core")
+def cores(folder, model_path):
+    """Beside the two-core build that the `default` group has timed."""
+    two = json.loads(min(Path(f"{model_path}.work/runs").iterdir()).read_text())["seconds"]
+    one = build(folder / "model", "--master=local[1]", *sets("training.replicas=2"))[1]["seconds"]
+    yield row("default build on two cores", two["total"], "s", one["total"], "one core")
+    yield row("its training", two["training"], "s", one["training"], "one core")
 
 
 def large_model(folder, _model_path):

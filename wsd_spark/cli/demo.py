@@ -13,7 +13,7 @@ from wsd_spark.cli.queries import say_senses
 from wsd_spark.errors import InputError
 
 _SAMPLE = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
-_WORDS = "apollo", "base", "capital"
+_WORDS = "apollo", "letter", "solution"
 _DUMP = "https://dumps.wikimedia.org/enwiki/latest/enwiki-latest-pages-articles-multistream.xml.bz2"
 
 

@@ -28,6 +28,8 @@ def derive(settings: Settings, n_tokens: int, slots: int, given_size: int | None
     rounds = _clip(
         10 * (size * training.epochs) ** 0.5 * max(training.replicas / 4, 1) ** 0.25, max(8, training.epochs), 400
     )
+    # The published centroids all point much the same way, so linking would find them all alike.
+    ice = _fill(settings.ice, clustering="elbow" if settings.ice.weighting == "published" else "link")
     sections = {
         "vocabulary": _fill(settings.vocabulary, min_count=_clip(20 * size**0.25, 5, 100)),
         "training": _fill(training, rounds=rounds),
@@ -41,9 +43,7 @@ def derive(settings: Settings, n_tokens: int, slots: int, given_size: int | None
             concentration=0.05 if is_guided else 0.15,
             ambiguous_below=0.5 if is_guided else 0.25,
         ),
-        "ice": _fill(
-            settings.ice, k=3 if settings.ice.clustering == "fixed" else 6, ambiguous_below=-0.055 if is_ice else 0.01
-        ),
+        "ice": _fill(ice, k=3 if ice.clustering == "fixed" else 6, ambiguous_below=-0.055 if is_ice else 0.01),
     }
     return settings.model_copy(update=sections)
 

@@ -120,8 +120,10 @@ class IceSettings(Section):
     document_weight: float = Field(
         1.0, ge=0, description="Weight of the word's other occurrences in the same document, while clustering."
     )
-    clustering: Literal["link", "merge", "fixed", "elbow", "gap", "son"] = Field(
-        "link", description="How a word's centroids become senses; docs/methods.md describes each way."
+    clustering: Literal["link", "merge", "fixed", "elbow", "gap", "son"] = derived(
+        "link",
+        "link, or elbow with the published weighting",
+        description="How a word's centroids become senses; docs/methods.md describes each way.",
     )
     start: Literal["space", "points", "partition", "farthest", "kmeans++", "afkmc2"] = Field(
         "points", description="How k-means starts."

@@ -14,6 +14,7 @@ from wsd_spark.arrays import Array, offsets_of, runs
 from wsd_spark.errors import InputError
 
 _UNSEEN, _GAP, _LINE_END, _ATTACHED, _LETTER = range(5)
+_BLOCK = 1 << 16
 
 # Soft hyphen, zero-width non-joiner and joiner, word joiner: invisible, and inside a word they do not end it.
 _INVISIBLE = "\u00ad\u200c\u200d\u2060"
@@ -103,13 +104,13 @@ def _table(_split: str) -> Array:
 
 
 def _kinds(characters: Array, split: str) -> Array:
-    table = _table(split)
-    kinds = table.take(characters.view(np.int32), mode="wrap")
-    if not kinds.all():
-        unseen = np.flatnonzero(kinds == _UNSEEN)
-        for code in np.flatnonzero(np.bincount(characters[unseen])).tolist():
-            table[code] = _kind(chr(code), split)
-        kinds[unseen] = table[characters[unseen]]
+    table, kinds = _table(split), np.empty(len(characters), np.uint8)
+    for start in range(0, len(characters), _BLOCK):  # NumPy widens the indices, which would take eight bytes each
+        codes, block = characters[start : start + _BLOCK].view(np.int32), kinds[start : start + _BLOCK]
+        if not table.take(codes, out=block, mode="wrap").all():
+            for code in set(codes[block == _UNSEEN].tolist()):
+                table[code] = _kind(chr(code), split)
+            table.take(codes, out=block, mode="wrap")
     return kinds
 
 
