@@ -22,7 +22,7 @@ GROUPS = {
     "cores": builds.cores,
     "large-model": builds.large_model,
 }
-NEED_A_MODEL = "kernels", "using", "cores"
+NEED_A_MODEL = "kernels", "using"
 
 
 def number(value):

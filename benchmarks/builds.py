@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 from scipy.stats import spearmanr
@@ -82,12 +81,9 @@ def scale(folder, _model_path):
     yield row("its largest task", tenfold.task_bytes / 1e6, "MB", once.task_bytes / 1e6, "62M tokens")
 
 
-def cores(folder, model_path):
-    """Beside the two-core build that the `default` group has timed."""
-    two = json.loads(min(Path(f"{model_path}.work/runs").iterdir()).read_text())["seconds"]
+def cores(folder, _model_path):
     one = build(folder / "model", "--master=local[1]", *sets("training.replicas=2"))[1]["seconds"]
-    yield row("default build on two cores", two["total"], "s", one["total"], "one core")
-    yield row("its training", two["training"], "s", one["training"], "one core")
+    yield row("default build on one core, to compare with the `default` group", one, "s")
 
 
 def large_model(folder, _model_path):

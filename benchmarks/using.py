@@ -3,12 +3,17 @@
 import sys
 import time
 
+import numpy as np
+
 import wsd_spark
 from benchmarks import kernels, neighbours
 from benchmarks.common import COMMAND, DATA, ENWIKI, ROOT, cpu_seconds, encoded, row, texts, wsd
 from benchmarks.common import run as run_command
 from wsd_spark.adagram.learner import AdaGram
+from wsd_spark.arrays import offsets_of
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
+from wsd_spark.model.folder import publish
+from wsd_spark.text.vocabulary import pack_words
 
 SENTENCE = "Reeds line the bank of the river."
 TRANSFORMER = """
@@ -62,10 +67,26 @@ def tagging(folder, model_path):
     yield row("`SenseTagger`, 4M tokens, with Spark's start", cost.seconds, "s")
 
 
-def queries(folder, model_path):
+def enlarged(model_path, out, times=7):
+    """A model of Wikipedia's size: the same words and senses several times over, under new spellings."""
+    model = wsd_spark.load(model_path)
+    arrays = {name: np.concatenate([array] * times) for name, array in model.contents.arrays.items()}
+    for name in (name for name in arrays if name.endswith("_offsets")):
+        arrays[name] = offsets_of(np.tile(np.diff(model.contents.arrays[name]), times))
+    arrays["words"] = pack_words([f"{word}{copy or ''}{'x' * bool(copy)}" for copy in range(times) for word in model])
+    return publish(model.contents._replace(arrays=arrays), str(out))
+
+
+def single_queries(folder, model_path):
     floor = quickest(sys.executable, "-c", "import numpy, pyarrow.parquet")
-    for arguments in ["senses", model_path, "bank"], ["disambiguate", model_path, "bank", SENTENCE]:
-        yield row(f"`{arguments[0]}`", quickest(COMMAND, *arguments), "s", floor, "importing numpy and pyarrow.parquet")
+    for size, path in ("71k", model_path), ("497k", enlarged(model_path, folder / "large")):
+        for name, *arguments in ["senses", "bank"], ["disambiguate", "bank", SENTENCE]:
+            seconds = quickest(COMMAND, name, path, *arguments)
+            yield row(f"`{name}`, {size} words", seconds, "s", floor, "importing numpy and pyarrow.parquet")
+
+
+def queries(folder, model_path):
+    yield from single_queries(folder, model_path)
     model = wsd_spark.load(model_path)
     seconds = cpu_seconds(lambda: [model.disambiguate("bank", SENTENCE) for _ in range(2000)])
     yield row("`model.disambiguate`", 2000 / seconds, "calls per CPU-second")
