@@ -21,11 +21,12 @@ from wsd_spark.config.loading import load_settings
 from wsd_spark.evaluation.datasets import read_dataset
 from wsd_spark.evaluation.evaluate import evaluate
 from wsd_spark.evaluation.sets import Instance, LabelledSet
-from wsd_spark.model.folder import publish
 from wsd_spark.model.kinds import model_of
 from wsd_spark.model.model import Model
 from wsd_spark.model.supervising import train_model
 from wsd_spark.model.word_vectors import read_word_vectors
+from wsd_spark.outputs.destination import Destination
+from wsd_spark.versions.publishing import publish
 
 VARIANTS = {
     "default": [],
@@ -61,7 +62,7 @@ def train(dataset: LabelledSet, options: argparse.Namespace, overrides: list[str
     epochs, seconds = contents.manifest["training"]["epochs"], time.process_time() - started
     print(f"  {len(labelled):,} labels, {epochs} epochs, {seconds:.0f} CPU-s", flush=True)
     if options.out:
-        publish(contents, options.out)
+        publish(contents, Destination(options.out))
     return model_of(contents)
 
 

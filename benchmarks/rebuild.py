@@ -1,12 +1,9 @@
-"""How many tags keep their key in a rebuild with another seed and text: `python -m benchmarks.rebuild [KEY=VALUE]...`
+"""How well keys keep their meaning in a rebuild: `python -m benchmarks.rebuild grow|return N_FILES [KEY=VALUE]...`
 
-Both builds read ten files, of which two differ. In the second, a word also takes over another's occurrences, which
-plants a sense. The tagged text is in neither.
+`grow` builds the last N_FILES - 1 files of the corpus and the first, then the same folder with 5% more text.
+`return` builds them, then a fifth as much other text, then them again: most senses vanish and come back.
 """
 
-import bz2
-import json
-import re
 import sys
 import tempfile
 from pathlib import Path
@@ -16,35 +13,67 @@ import numpy as np
 import wsd_spark
 from benchmarks.common import ENWIKI, sets, texts, wsd
 
-HOST, GUEST = "guitar", "glacier"
-FREQUENT, CONFIDENT = 1000, 0.8
+FREQUENT = 200, 1000
+"""Least counts of a word."""
+MAIN = 0.1
+"""The least prior of the senses that are followed."""
 
 
-def main(folder, overrides):
-    files = sorted(ENWIKI.iterdir())
-    shared, old, new, held_out = [*files[:5], *files[10:13]], [files[5], files[13]], [files[6], files[14]], files[7]
-    (folder / "new").mkdir()
-    for file in *shared, *new:
-        planted = re.sub(rf"(?i)\b{GUEST}\b", HOST, bz2.decompress(file.read_bytes()).decode())
-        (folder / "new" / file.stem).write_text(planted)
-    wsd("build", *shared, *old, "--out", folder / "before", *sets("seed=1", *overrides))
-    wsd(
-        "build", folder / "new", "--out", folder / "after", "--previous", folder / "before", *sets("seed=2", *overrides)
-    )
-    before, after = wsd_spark.load(folder / "before"), wsd_spark.load(folder / "after")
-    wanted = (np.diff(before.catalogue.offsets) > 1) & (before.catalogue.headwords.counts >= FREQUENT)
-    words, kept = {before.catalogue.headwords.words[word] for word in np.flatnonzero(wanted)}, []
-    for batch in texts(held_out):
-        for earlier, later in zip(before.tag(batch), after.tag(batch), strict=True):
-            keys = {tag.start: tag.sense for tag in later}
-            kept += [keys.get(t.start) == t.sense for t in earlier if t.word in words and t.probability >= CONFIDENT]
-    print(
-        f"{np.mean(kept):.1%} of {len(kept):,} confident tags of {len(words):,} frequent ambiguous words keep their key"
-    )
-    changes = json.loads(wsd("diff", folder / "before", folder / "after", "--json").output)
-    print(*(change for change in changes if change["key"].startswith(f"{HOST}#")), sep="\n")
+def write_share(source, path, n_characters):
+    """The first documents of a file, a paragraph a line."""
+    with path.open("w") as file:
+        for text in (text for batch in texts(source) for text in batch):
+            if file.tell() < n_characters:
+                file.write(text + "\n")
+    return path
+
+
+def successors(before, after, files):
+    """For each old sense that occurs in the files, the new key that most of its occurrences get."""
+    pairs = []
+    for batch in texts(*files):
+        old, new = before.tag_arrays(batch), after.tag_arrays(batch)
+        places = [np.repeat(np.arange(len(batch)), np.diff(tags.offsets)) << 32 | tags.starts for tags in (old, new)]
+        _, in_old, in_new = np.intersect1d(*places, assume_unique=True, return_indices=True)
+        pairs.append(old.senses[in_old].astype(np.int64) << 32 | new.senses[in_new])
+    pairs, counts = np.unique(np.concatenate(pairs), return_counts=True)
+    return {pair >> 32: after.catalogue.keys[pair & 0xFFFFFFFF] for pair in pairs[np.argsort(counts)].tolist()}
+
+
+def compare(before, after, files):
+    catalogue, keys, successor = before.catalogue, set(after.catalogue.keys), successors(before, after, files)
+    is_ambiguous = np.diff(catalogue.offsets)[catalogue.words] > 1
+    for least in FREQUENT:
+        followed = (catalogue.headwords.counts[catalogue.words] >= least) & (catalogue.priors >= MAIN)
+        for name, chosen in ("all", followed), ("ambiguous", followed & is_ambiguous):
+            senses = {sense: catalogue.keys[sense] for sense in np.flatnonzero(chosen).tolist()}
+            vanished = np.array([key not in keys for key in senses.values()])
+            moved = np.array([successor.get(sense, key) != key for sense, key in senses.items()]) & ~vanished
+            print(
+                f"{name} words seen {least} times: of {len(senses):,} senses, {vanished.mean():.2%} vanished, "
+                f"and {moved.mean():.2%} lost most occurrences to another key"
+            )
+    print(f"senses in all: {len(catalogue):,}, then {len(after.catalogue):,}")
+
+
+def main(folder, test, n_files, overrides):
+    first, spare, *others = sorted(ENWIKI.iterdir())
+    files, out = [first, *others[len(others) + 1 - n_files :]], folder / "model"
+    size = sum(len(text) for batch in texts(*files) for text in batch)
+
+    def build(*inputs):
+        wsd("build", *inputs, "--out", out, "--force", *sets(*overrides))
+        return wsd_spark.load(out)
+
+    before = build(*files)
+    if test == "grow":
+        after = build(*files, write_share(spare, folder / "more.txt", size * 0.05))
+    else:
+        build(write_share(spare, folder / "other.txt", size * 0.2))
+        after = build(*files)
+    compare(before, after, files)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), sys.argv[1:])
+        main(Path(scratch), sys.argv[1], int(sys.argv[2]), sys.argv[3:])

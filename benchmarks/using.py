@@ -12,8 +12,9 @@ from benchmarks.common import run as run_command
 from wsd_spark.adagram.learner import AdaGram
 from wsd_spark.arrays import offsets_of
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
-from wsd_spark.model.folder import publish
+from wsd_spark.outputs.destination import Destination
 from wsd_spark.text.vocabulary import pack_words
+from wsd_spark.versions.publishing import publish
 
 SENTENCE = "Reeds line the bank of the river."
 TRANSFORMER = """
@@ -74,7 +75,7 @@ def enlarged(model_path, out, times=7):
     for name in (name for name in arrays if name.endswith("_offsets")):
         arrays[name] = offsets_of(np.tile(np.diff(model.contents.arrays[name]), times))
     arrays["words"] = pack_words([f"{word}{copy or ''}{'x' * bool(copy)}" for copy in range(times) for word in model])
-    return publish(model.contents._replace(arrays=arrays), str(out))
+    return publish(model.contents._replace(arrays=arrays), Destination(str(out)))
 
 
 def single_queries(folder, model_path):

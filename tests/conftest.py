@@ -1,4 +1,6 @@
+import json
 import os
+import shlex
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ from wsd_spark.cli.app import main
 from wsd_spark.config.loading import load_settings
 from wsd_spark.pipeline.build import Request, build
 from wsd_spark.pipeline.progress import Progress
-from wsd_spark.pipeline.workers import Workers
+from wsd_spark.pipeline.workers import Executor, Workers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -89,3 +91,46 @@ def command(capsys):
         return ending.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def no_spark(monkeypatch, tmp_path_factory):
+    """Tasks run in this process, where they are quick and a test can interfere with them."""
+    executor = Executor(str(tmp_path_factory.mktemp("executor")), 1)
+    monkeypatch.setattr("wsd_spark.pipeline.training.this_executor", lambda: executor)
+    monkeypatch.setattr(Workers, "map", lambda _, function, items, on_done=None: list(map(function, items)))
+    monkeypatch.setattr(Workers, "slots", 2)
+    monkeypatch.setattr(Workers, "slots_per_executor", 2)
+
+
+class Shell:
+    """Commands as a user types them, in a folder of their own. `build` gets the small settings."""
+
+    def __init__(self, command):
+        self._command = command
+
+    def _run(self, line):
+        name, *arguments = shlex.split(line)
+        return self._command(name, *(f"--set={setting}" for setting in SMALL if name == "build"), *arguments)
+
+    def __call__(self, line):
+        """Returns all that a command prints, which must succeed."""
+        code, out, error = self._run(line)
+        assert code == 0, error
+        return out + error
+
+    def json(self, line):
+        code, out, error = self._run(f"{line} --json")
+        assert code == 0, error
+        return json.loads(out)
+
+    def fails(self, line, message, code=2):
+        found, _, error = self._run(line)
+        assert message in error.partition("Error: ")[2]
+        assert found == code, error
+
+
+@pytest.fixture
+def sh(command, no_spark, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Shell(command)

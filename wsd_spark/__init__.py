@@ -8,6 +8,7 @@ from wsd_spark.errors import InputError, ModelError, UnknownWordError, WsdError
 if TYPE_CHECKING:
     from wsd_spark.model.model import Model
 
+__version__ = "0.2.0"
 __all__ = ["InputError", "ModelError", "UnknownWordError", "WsdError", "load"]
 
 

@@ -21,6 +21,10 @@ class ModelError(InputError):
     """A model folder is missing, damaged or of a newer format."""
 
 
+class DamagedModelError(ModelError):
+    """A model's files are not as they were written."""
+
+
 class UnknownWordError(InputError, KeyError):
     """The model has no such word or sense."""
 

@@ -1,14 +1,18 @@
 """The gateway to every file. A location is a local path or a URI that `pyarrow.fs` understands."""
 
+import errno
 import fcntl
 import json
 import os
 import re
+import shutil
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
-from typing import IO, Any, NamedTuple
+from functools import cache, wraps
+from pathlib import Path
+from typing import IO, Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +20,17 @@ from pyarrow import fs
 
 from wsd_spark.errors import InputError, WsdError
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
+RETRY_SECONDS = (0.1, 0.5, 2.0)
+"""The pauses before each new attempt, after a failure that may pass."""
+REQUESTS_AT_ONCE = 16
+_LASTING = {errno.ENOENT, errno.EACCES, errno.EPERM, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ELOOP}
+_LASTING |= {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ENAMETOOLONG, errno.EINVAL, errno.EPIPE}
+# Arrow raises OSError for bad data too. Its errors from a store have no number, but they name their client.
+_STORE_ERROR = re.compile(r"AWS Error|google::cloud|Azure Error|HDFS")
+_SCHEMES = {"s3a": "s3", "gcs": "gs"}
 _URI = re.compile(r"([a-z][a-z0-9+.-]+)://([^/]*)(.*)", re.DOTALL)
 _ALIGNMENT = 64
 
@@ -25,6 +40,31 @@ class Entry(NamedTuple):
     is_folder: bool
     size: int
     modified_ns: int
+
+
+def is_io_failure(error: BaseException) -> bool:
+    """Whether an error comes from the disk, the network or the store, and so says nothing about a file's content."""
+    if not isinstance(error, OSError) or isinstance(error, FileNotFoundError):
+        return False
+    is_numbered = error.errno not in (None, errno.EINVAL)  # seeking to a negative place is the content's fault
+    return is_numbered or isinstance(error, ConnectionError | TimeoutError) or bool(_STORE_ERROR.search(str(error)))
+
+
+def retried(function: Callable[P, R]) -> Callable[P, R]:
+    """Makes a function, which must be safe to repeat, outlast a reset connection or a store that is briefly busy."""
+
+    @wraps(function)
+    def attempt(*arguments: P.args, **options: P.kwargs) -> R:
+        for pause in RETRY_SECONDS:
+            try:
+                return function(*arguments, **options)
+            except OSError as error:
+                if not is_io_failure(error) or error.errno in _LASTING:
+                    raise
+            time.sleep(pause)
+        return function(*arguments, **options)
+
+    return attempt
 
 
 def is_local(uri: str) -> bool:
@@ -45,9 +85,43 @@ def name(uri: str) -> str:
     return uri.rstrip("/").rpartition("/")[2]
 
 
+def is_bucket(uri: str) -> bool:
+    """Whether a location is the root of a store, which has no folder beside it."""
+    return not is_local(uri) and absolute(uri).count("/") == 2
+
+
+def real(uri: str) -> str:
+    """The one spelling of a location: with links followed, and with one name for each scheme."""
+    if is_local(uri):
+        return os.path.realpath(absolute(uri))
+    scheme, _, path = absolute(uri).partition("://")
+    return f"{_SCHEMES.get(scheme, scheme)}://{re.sub('/+', '/', path)}"
+
+
+def path_within(uri: str, folder: str) -> str | None:
+    """A location's path from a folder, however either is spelt, linked or mounted.
+
+    It is empty if they are the same, and None if the location lies elsewhere.
+    """
+    uri, folder = real(uri), real(folder)
+    if join(uri, "").startswith(join(folder, "")):
+        return uri[len(folder) :].lstrip("/")
+    if is_local(uri) and is_local(folder) and os.path.exists(folder):
+        for above in Path(uri), *Path(uri).parents:
+            if os.path.exists(above) and above.samefile(folder):
+                return uri[len(str(above)) :].lstrip("/")
+    return None
+
+
 def is_inside(uri: str, folder: str) -> bool:
     """Whether a location is a folder or lies under it."""
-    return join(absolute(uri), "").startswith(join(absolute(folder), ""))
+    return path_within(uri, folder) is not None
+
+
+def is_stream(uri: str) -> bool:
+    """Whether a location is a pipe or a device, which is written to and never replaced."""
+    path = absolute(uri)
+    return is_local(uri) and os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
 def resolve(uri: str) -> tuple[fs.FileSystem, str]:
@@ -56,7 +130,7 @@ def resolve(uri: str) -> tuple[fs.FileSystem, str]:
     if match is None or is_local(uri):
         return fs.LocalFileSystem(), absolute(uri)
     scheme, authority, path = match.groups()
-    filesystem, root = _remote("s3" if scheme == "s3a" else scheme, authority)
+    filesystem, root = _remote(_SCHEMES.get(scheme, scheme), authority)
     return filesystem, root + path.rstrip("/")
 
 
@@ -69,6 +143,8 @@ def _remote(scheme: str, authority: str) -> tuple[fs.FileSystem, str]:
     try:
         filesystem, root = fs.FileSystem.from_uri(f"{scheme}://{authority}/")
     except (pa.ArrowException, OSError) as error:
+        if is_io_failure(error):
+            raise
         raise InputError(f"Cannot open {scheme}://{authority}: {error}") from None
     return filesystem, root.rstrip("/")
 
@@ -77,6 +153,7 @@ def _entry(uri: str, info: fs.FileInfo) -> Entry:
     return Entry(uri, info.type == fs.FileType.Directory, info.size or 0, info.mtime_ns or 0)
 
 
+@retried
 def stat(uri: str) -> Entry | None:
     filesystem, path = resolve(uri)
     info = filesystem.get_file_info(path)
@@ -87,11 +164,35 @@ def exists(uri: str) -> bool:
     return stat(uri) is not None
 
 
+@retried
 def entries(uri: str, recursive: bool = False) -> list[Entry]:
     """What a folder holds, sorted by name. A missing folder holds nothing."""
     filesystem, path = resolve(uri)
     infos = filesystem.get_file_info(fs.FileSelector(path, allow_not_found=True, recursive=recursive))
     return sorted(_entry(join(uri, info.path[len(path) :].lstrip("/")), info) for info in infos)
+
+
+def stamps(files: Sequence[Entry]) -> list[tuple[Entry, object]]:
+    """Each file with what changes whenever its content does, even if its size and time of modification are kept."""
+    if all(is_local(file.uri) for file in files):
+        return [(file, _change_mark(file.uri)) for file in files]
+    return list(zip(files, concurrently(_change_mark, [file.uri for file in files]), strict=True))
+
+
+@retried
+def _change_mark(uri: str) -> object:
+    if is_local(uri):
+        return os.stat(absolute(uri)).st_ctime_ns
+    with open_read(uri) as file:
+        return [value.decode() for key, value in file.metadata().items() if key.lower() == "etag"]
+
+
+def concurrently(request: Callable[[str], R], uris: Sequence[str]) -> list[R]:
+    """For requests that mostly wait for a store."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+        return list(pool.map(request, uris))
 
 
 def broken_links(uri: str) -> list[str]:
@@ -101,12 +202,29 @@ def broken_links(uri: str) -> list[str]:
     return [entry.path for entry in os.scandir(absolute(uri)) if entry.is_symlink() and not os.path.exists(entry)]
 
 
+@retried
 def delete(uri: str) -> None:
     """Remove a file or a whole folder, if it is there."""
     filesystem, path = resolve(uri)
     if entry := stat(uri):
         with suppress(FileNotFoundError):
             filesystem.delete_dir(path) if entry.is_folder else filesystem.delete_file(path)
+
+
+@retried
+def move(source: str, target: str) -> None:
+    """Move a file within one store, replacing what is there."""
+    filesystem, path = resolve(target)
+    if not _is_object_store(filesystem):
+        filesystem.create_dir(path.rpartition("/")[0])
+    if is_local(target):
+        shutil.move(absolute(source), path)  # it copies if a mount lies between them
+    else:
+        filesystem.move(resolve(source)[1], path)
+
+
+def _is_object_store(filesystem: fs.FileSystem) -> bool:
+    return filesystem.type_name in ("s3", "gcs")
 
 
 def open_read(uri: str) -> pa.NativeFile:
@@ -122,20 +240,25 @@ def open_mapped(uri: str) -> pa.NativeFile:
 
 @contextmanager
 def open_write(uri: str, durable: bool = False) -> Iterator[IO[bytes]]:
-    """A binary file that appears whole or not at all. A `durable` one also survives a power cut."""
-    filesystem, path = resolve(uri)
-    folder = path.rpartition("/")[0]
-    if filesystem.type_name in ("s3", "gcs"):
+    """A binary file that appears whole or not at all. A `durable` one also survives a power cut.
+
+    A link stays a link, a pipe stays a pipe, and a file that is replaced keeps its permissions.
+    """
+    filesystem, path = resolve(real(uri))
+    if is_stream(uri) or _is_object_store(filesystem):
         # An upload is atomic, but Arrow completes it even after an error, so it starts only when the bytes are known.
         with tempfile.NamedTemporaryFile() as spool:
             yield spool
             spool.flush()
-            fs.copy_files(spool.name, path, fs.LocalFileSystem(), filesystem, use_threads=False)
+            _send(spool.name, uri)
         return
+    folder = path.rpartition("/")[0]
     filesystem.create_dir(folder or "/")
     partial = f"{folder}/.{os.urandom(8).hex()}.partial"
     try:
         with open(partial, "wb") if is_local(uri) else filesystem.open_output_stream(partial, None) as file:
+            if is_local(uri):
+                copy_permissions(path, partial)
             yield file
             if durable and is_local(uri):
                 file.flush()
@@ -147,11 +270,45 @@ def open_write(uri: str, durable: bool = False) -> Iterator[IO[bytes]]:
         raise
 
 
+def _send(spooled: str, uri: str) -> None:
+    if is_local(uri):
+        with open(spooled, "rb") as source, open(absolute(uri), "wb") as stream:
+            shutil.copyfileobj(source, stream)
+    else:
+        filesystem, path = resolve(uri)
+        retried(fs.copy_files)(spooled, path, fs.LocalFileSystem(), filesystem, use_threads=False)
+
+
+def copy_permissions(earlier: str, replacement: str) -> None:
+    """Give a local file or folder the owner, group, mode and access lists of the one that it replaces, if any."""
+    if not os.path.exists(earlier):
+        return
+    status = os.stat(earlier)
+    with suppress(PermissionError):  # only root may give a file away, and others only to their own groups
+        os.chown(replacement, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
+    with suppress(PermissionError):  # on a file system that has no modes
+        shutil.copystat(earlier, replacement)
+        os.utime(replacement)
+
+
+def is_partial(uri: str) -> bool:
+    """Whether a file is what a killed process left of an `open_write`."""
+    return bool(re.fullmatch(r"\.[0-9a-f]{16}\.partial", name(uri)))
+
+
+@retried
 def read_bytes(uri: str) -> bytes:
     with open_read(uri) as file:
         return file.read()
 
 
+@retried
+def read_start(uri: str, n_bytes: int) -> bytes:
+    with open_read(uri) as file:
+        return file.read(n_bytes)
+
+
+@retried
 def write_bytes(uri: str, content: bytes, durable: bool = False) -> None:
     with open_write(uri, durable) as file:
         file.write(content)
@@ -165,6 +322,7 @@ def write_json(uri: str, value: Any, durable: bool = False) -> None:
     write_bytes(uri, json.dumps(value, indent=1, ensure_ascii=False).encode() + b"\n", durable)
 
 
+@retried
 def write_array(uri: str, array: np.ndarray, durable: bool = False) -> None:
     array = np.ascontiguousarray(array)
     with open_write(uri, durable) as file:
@@ -172,6 +330,7 @@ def write_array(uri: str, array: np.ndarray, durable: bool = False) -> None:
         file.write(array.reshape(-1).view(np.uint8).data)
 
 
+@retried
 def read_array(uri: str, start: int = 0, stop: int | None = None) -> np.ndarray:
     """Rows `start` to `stop` of a `.npy` file, read-only. A local file is memory-mapped."""
     with open_mapped(uri) as file:
@@ -181,6 +340,8 @@ def read_array(uri: str, start: int = 0, stop: int | None = None) -> np.ndarray:
             raise ValueError(f"{uri} is not an aligned, row-major array")
         n_rows = len(range(shape[0])[start:stop])
         row_bytes = dtype.itemsize * int(np.prod(shape[1:]))
+        if file.size() < file.tell() + shape[0] * row_bytes:
+            raise ValueError(f"{uri} is cut short")
         file.seek(file.tell() + min(start, shape[0]) * row_bytes)
         array = np.frombuffer(file.read_buffer(n_rows * row_bytes), dtype).reshape(n_rows, *shape[1:])
     array.flags.writeable = False
@@ -199,19 +360,3 @@ def locked(uri: str, busy: str | None = None) -> Iterator[None]:
         except BlockingIOError:
             raise WsdError(busy) from None
         yield
-
-
-def check_folder(uri: str, marker: str, kind: str, option: str) -> None:
-    """Refuse a location that holds anything of the user's: a file, or a folder that is not empty and has no marker."""
-    entry = stat(uri)
-    if entry is None or (entry.is_folder and exists(join(uri, marker))):
-        return
-    if not entry.is_folder or any(not inside.uri.endswith(".partial") for inside in entries(uri)):
-        raise InputError(f"{uri} exists and is not {kind}, so it is left alone. Give {option} another place.")
-
-
-def claim_folder(uri: str, marker: str, kind: str, option: str) -> None:
-    """Mark a new or empty folder as one that may be written to and cleaned up."""
-    check_folder(uri, marker, kind, option)
-    if not exists(join(uri, marker)):
-        write_json(join(uri, marker), {"holds": kind})

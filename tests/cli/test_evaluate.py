@@ -48,7 +48,7 @@ def test_written_keys_can_be_scored(run):
     [
         ("evaluate m mine.csv absent.csv", "no file or folder absent.csv"),
         ("evaluate m mine.csv mine.csv --keys keys", "would both write mine.key"),
-        ("evaluate m mine.csv --keys nouns.txt", "Cannot write nouns.txt/mine.key"),
+        ("evaluate m mine.csv --keys nouns.txt", "Give --keys a folder"),
         ("score absent.key mine.csv", "no file absent.key"),
         ("score absent.key nouns.txt", "nouns has no labelled sentences"),
     ],

@@ -34,6 +34,35 @@ def test_a_cluster_on_s3_gives_the_local_model_and_tags_with_it(cluster, environ
     assert b"bank#2" in lines
 
 
+def test_on_s3_a_failed_tag_keeps_the_earlier_one_and_resumes(environment, corpus):
+    def run(*arguments):
+        program = [sys.executable, "-c", "from wsd_spark.cli.app import main; main()"]
+        return subprocess.run([*program, *arguments], env=environment, capture_output=True, text=True)
+
+    def n_tags():
+        return int(
+            client(
+                environment, "fs, at = storage.resolve('s3://senses/t'); print(len(pq.read_table(at, filesystem=fs)))"
+            )
+        )
+
+    def upload(name, content):
+        client(environment, f"storage.write_bytes('s3://senses/in/{name}', {content})")
+
+    upload("a.txt", f"storage.read_bytes('{corpus}')")
+    build = "build", "s3://senses/in", "--out", "s3://senses/m", *SETTINGS
+    tag = "tag", "s3://senses/m", "s3://senses/in", "--out", "s3://senses/t", "--set=input.part_bytes=200000"
+    assert "Published" in run(*build).stdout
+    assert "up to date" in run(*build).stdout
+    assert "Wrote" in run(*tag).stdout
+    upload("b.txt", "b'bank caf\\xe9' * 19000")
+    assert "b.txt" in run(*tag).stderr
+    assert n_tags() == 120_000
+    upload("b.txt", "b'bank cafe' * 19000")
+    assert "Resuming" in run(*tag).stderr
+    assert n_tags() == 120_001
+
+
 def test_the_stage_jobs_add_up_to_a_build(cluster, corpus, local_model, tmp_path):
     arguments = corpus, "--out", tmp_path / "model", *SETTINGS
     for job, stage in ("vocabulary", "vocabulary"), ("train", "space"), ("windows", "windows"), ("cluster", "senses"):

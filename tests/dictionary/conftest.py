@@ -8,13 +8,14 @@ from wsd_spark.arrays import offsets_of, pad_rows
 from wsd_spark.config.dictionary import LexiconSettings
 from wsd_spark.lexicon.reading import read_lexicon
 from wsd_spark.model.fitting import fit_model
-from wsd_spark.model.folder import publish
 from wsd_spark.model.kinds import open_model
 from wsd_spark.model.layout import assemble
+from wsd_spark.outputs.destination import Destination
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.rules import VectorRule
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.versions.publishing import publish
 
 
 def gloss(topic):
@@ -51,7 +52,7 @@ def induced_path(tmp_path_factory):
         VectorRule(5, 1.0, pad_rows(vectors[offsets[:-1]])),
     )
     path = tmp_path_factory.mktemp("induced") / "model"
-    publish(assemble("planted", Tokeniser(), vocabulary, mixtures, vectors, rule), str(path))
+    publish(assemble("planted", Tokeniser(), vocabulary, mixtures, vectors, rule), Destination(str(path)))
     return path
 
 
@@ -65,7 +66,10 @@ def table(tmp_path_factory):
 @pytest.fixture(scope="session")
 def fitted_path(induced_path, table, tmp_path_factory):
     path = tmp_path_factory.mktemp("fitted") / "model"
-    publish(fit_model(open_model(induced_path), read_lexicon(str(table)), LexiconSettings(), lambda _: None), str(path))
+    publish(
+        fit_model(open_model(induced_path), read_lexicon(str(table)), LexiconSettings(), lambda _: None),
+        Destination(str(path)),
+    )
     return path
 
 

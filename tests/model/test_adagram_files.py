@@ -14,6 +14,7 @@ from wsd_spark.arrays import BOUNDARY, offsets_of, owners, pad_rows, unit
 from wsd_spark.model import adagram_file
 from wsd_spark.model.adagram_models import export_adagram, import_adagram
 from wsd_spark.model.kinds import model_of
+from wsd_spark.outputs.destination import Destination
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.neighbours import nearest
 from wsd_spark.senses.rules import TreeRule
@@ -118,7 +119,7 @@ def test_merged_senses_and_their_numbers_survive(tmp_path):
         "vectors": np.float32([[0.75, 0.25] @ parts[2:4], [0.75, 0.25] @ parts[:2], *parts[4:]]),
     }
     before = model_of(contents._replace(arrays={**contents.arrays, **changes}))
-    export_adagram(before, str(tmp_path / "a"))
+    export_adagram(before, Destination(str(tmp_path / "a")))
     after = model_of(import_adagram(str(tmp_path / "a"), print))
     assert after.catalogue.keys == ["a#7", "a#2", "b#3", "c#1"]
     assert after.disambiguate("a", "b a c") == before.disambiguate("a", "b a c")
@@ -137,7 +138,7 @@ def test_without_its_companion_the_file_leaves_no_prior_to_empty_slots(adagram_p
 
 def test_a_companion_of_another_file_is_ignored_and_a_broken_one_refused(command, exported, tmp_path):
     other, companion = publish_words(tmp_path / "other", ["a", "b"]), tmp_path / "a.adagram.wsd-spark.json"
-    export_adagram(wsd_spark.load(other), str(tmp_path / "b"))
+    export_adagram(wsd_spark.load(other), Destination(str(tmp_path / "b")))
     shutil.copy(tmp_path / "b.wsd-spark.json", companion)
     code, _, error = command("import", exported, "--out", tmp_path / "m")
     assert (code, "does not match" in error) == (0, True)
@@ -161,7 +162,7 @@ def test_import_names_a_bad_file_and_spares_a_users_folder(command, exported, tm
 def tiny(tmp_path_factory):
     """A small file's bytes, and a place for damaged copies."""
     folder = tmp_path_factory.mktemp("tiny")
-    export_adagram(wsd_spark.load(publish_words(folder / "m", ["a", "b", "é"])), str(folder / "whole"))
+    export_adagram(wsd_spark.load(publish_words(folder / "m", ["a", "b", "é"])), Destination(str(folder / "whole")))
     return (folder / "whole").read_bytes(), folder / "damaged"
 
 

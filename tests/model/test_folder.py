@@ -9,7 +9,15 @@ from hypothesis import strategies as st
 import wsd_spark
 from wsd_spark import storage
 from wsd_spark.errors import InputError, ModelError
-from wsd_spark.model.folder import Contents, publish, read_model, roll_back
+from wsd_spark.model.folder import read_model
+from wsd_spark.model.stored import Contents
+from wsd_spark.outputs.destination import Destination
+from wsd_spark.versions import publishing
+from wsd_spark.versions.publishing import roll_back
+
+
+def publish(contents, out):
+    return publishing.publish(contents, Destination(out))
 
 
 def contents(value):
@@ -49,6 +57,8 @@ def test_publishing_repairs_a_damaged_pointer(tmp_path):
     (tmp_path / "current.json").write_text("{")
     publish(contents(2), str(tmp_path))
     assert current(tmp_path) == 2
+    roll_back(str(tmp_path))
+    assert current(tmp_path) == 1
 
 
 def test_a_folder_of_other_files_is_never_written_to(tmp_path):

@@ -55,7 +55,7 @@ def test_senses_do_not_depend_on_partitioning(build_model, corpus, ice_path, tmp
     monkeypatch.setattr(windows, "BUCKET_VALUES", 200_000)
     build_model(corpus, tmp_path / "model", "method=ice", until="windows")
     (manifest,) = tmp_path.glob("model.work/stages/windows-*/manifest.json")
-    assert len(json.loads(manifest.read_text())) > 12
+    assert len(json.loads(manifest.read_text())["result"]) > 12
     build_model(corpus, tmp_path / "model", "method=ice")
     assert files(tmp_path / "model") == files(ice_path)
 
@@ -83,7 +83,7 @@ def test_a_rerun_does_only_what_has_changed(build_model, tmp_path):
     assert len(list(tmp_path.glob("model.work/stages/training-*/*"))) == 3  # two tables and the manifest
 
 
-def test_a_rebuild_keeps_keys_and_never_reuses_a_retired_one(build_model, ice_path, tmp_path, command):
+def test_a_rebuild_keeps_keys_and_a_sense_that_returns_gets_its_own(build_model, ice_path, tmp_path, command):
     def key(model, word, topic):
         return wsd_spark.load(model).disambiguate(word, sentence(word, topic)).sense
 
@@ -99,7 +99,7 @@ def test_a_rebuild_keeps_keys_and_never_reuses_a_retired_one(build_model, ice_pa
         ("vanished", key(ice_path, "rock", 2)),
     }
     build_model(write_corpus(tmp_path / "c.txt", seed=2), third, "seed=3", previous=str(second))
-    assert (key(third, "rock", 2), key(third, "rock", 3)) == ("rock#3", key(ice_path, "rock", 3))
+    assert (key(third, "rock", 2), key(third, "rock", 3)) == (key(ice_path, "rock", 2), key(ice_path, "rock", 3))
 
 
 def test_a_number_that_was_rolled_back_is_not_used_again(build_model, ice_path, tmp_path, command):

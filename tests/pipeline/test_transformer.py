@@ -52,5 +52,11 @@ def test_mistakes_are_found_before_any_task_runs(frame, ice_path):
 def test_spark_reads_a_tagged_corpus_as_it_is(spark, command, ice_path, tmp_path):
     assert command("tag", ice_path, write_texts(tmp_path / "a.jsonl"), "--out", tmp_path / "tags")[0] == 0
     expected = [(f"d{n}", *one) for n, tags in enumerate(wsd_spark.load(ice_path).tag(TEXTS)) for one in tags]
-    assert list(map(tuple, spark.read.parquet(str(tmp_path / "tags")).collect())) == expected
+    assert [row[:6] for row in spark.read.parquet(str(tmp_path / "tags")).collect()] == expected
     assert spark.read.parquet(str(tmp_path / "tags" / "_text")).first().text == TEXTS[0]
+
+
+def test_it_takes_a_loaded_model(frame, ice_path):
+    model = wsd_spark.load(ice_path)
+    row = SenseTagger(model=model, inputCol="body").transform(frame).first()
+    assert [one.sense for one in row.tags] == [one.sense for one in model.tag(TEXTS)[0]]

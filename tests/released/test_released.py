@@ -1,6 +1,7 @@
 """What earlier releases stored still opens, whole, and gives the answers that it gave them. See `freeze.py`."""
 
 import json
+import re
 import tarfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -77,3 +78,21 @@ def test_a_rebuild_from_a_stored_model_keeps_its_keys(stored, name, build_model)
     assert len(set(before)) == 8
     build_model(stored / "corpus.txt", stored / name, "seed=5", "training.epochs=12", previous=str(stored / name))
     assert keys(wsd_spark.load(stored / name)) == before
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "report ice --out report.html",
+        "export lexicon --format word2vec --out senses.txt",
+        "export lexicon --format parquet --out senses.parquet",
+        "export adagram --format adagram --out senses.adagram",
+        "evaluate ice labels.csv --keys keys",
+        "tag ice texts.txt --out tagged",
+        "import senses.adagram --out imported",
+        "fit-lexicon ice lexicon.csv --out lexicon",
+        "build corpus.txt --out ice",
+    ],
+)
+def test_a_stored_output_is_known_as_the_commands_own(stored, sh, line):
+    assert re.search("Wrote|Published", sh(line))

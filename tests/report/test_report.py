@@ -9,6 +9,7 @@ from tests.report.browser import chromium
 from tests.samples import HOSTILE, publish_words
 from wsd_spark.arrays import offsets_of
 from wsd_spark.model.kinds import model_of
+from wsd_spark.outputs.destination import Destination
 from wsd_spark.report.page import write_report
 from wsd_spark.report.words import choose_words, describe_word
 
@@ -93,7 +94,7 @@ def test_markup_stays_text_everywhere(page, tmp_path):
     model = model_of(
         contents._replace(manifest={**contents.manifest, "evaluation": [score]}, arrays={**contents.arrays, **examples})
     )
-    write_report(model, HOSTILE, str(tmp_path / "r.html"), [word], 5)
+    write_report(model, HOSTILE, Destination(str(tmp_path / "r.html")), [word], 5)
     page.open(tmp_path / "r.html", 360)
     page.point_at("circle")
     assert page.texts("#sentence blockquote, #sentence mark") == [text, HOSTILE]

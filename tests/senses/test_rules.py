@@ -4,7 +4,6 @@ import pytest
 from wsd_spark.adagram.huffman import huffman_paths
 from wsd_spark.arrays import pad_rows
 from wsd_spark.senses.mixtures import Components, mixtures_of
-from wsd_spark.senses.numbering import inherit_numbers
 from wsd_spark.senses.occurrences import windows_at
 from wsd_spark.senses.rules import CentroidRule, TreeRule, VectorRule
 
@@ -44,13 +43,3 @@ def test_a_component_that_points_outside_its_word_is_caught():
     MIXTURES.check(32)
     with pytest.raises(ValueError, match="do not fit"):
         MIXTURES._replace(component_senses=MIXTURES.component_senses + 1).check(32)
-
-
-def test_matched_senses_keep_their_numbers_and_new_ones_get_unused_numbers():
-    old, new = np.eye(2)[[0] * 6 + [1] * 4], np.eye(3)[[1] * 4 + [2] * 2 + [0] * 4]
-    assert inherit_numbers(new, old, 0 * old, np.array([2, 5]), last_number=7).tolist() == [5, 2, 8]
-
-
-def test_a_key_stays_with_its_meaning_when_a_more_frequent_one_arrives():
-    old, new = np.ones((10, 1)), np.eye(2)[[0] * 7 + [1] * 3]
-    assert inherit_numbers(new, old, new[:, 1:], np.array([1]), last_number=1).tolist() == [2, 1]

@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from tests.samples import publish_words
-from wsd_spark import InputError
 from wsd_spark.model.catalogue import Catalogue
 from wsd_spark.model.model import Model
 from wsd_spark.tagged.concordance import concordance
@@ -33,11 +32,8 @@ def test_word2vec_holds_a_shared_key_once(command, named, tmp_path):
 
 
 def test_a_model_with_no_vectors_has_a_report_and_an_inventory(command, named, tmp_path, monkeypatch):
-    def refuse(_):
-        raise InputError("No vectors.")
-
-    monkeypatch.setattr(Model, "vectors", property(refuse))
+    monkeypatch.setattr(Model, "has_vectors", False)
     assert command("report", named, "--out", tmp_path / "a.html")[1].endswith("with 3 words.\n")
     command("export", named, "--format", "parquet", "--out", tmp_path / "a.parquet")
     assert pd.read_parquet(tmp_path / "a.parquet").key.tolist() == KEYS
-    assert command("export", named, "--format", "word2vec", "--out", tmp_path / "a") == (2, "", "Error: No vectors.\n")
+    assert "no sense vectors" in command("export", named, "--format", "word2vec", "--out", tmp_path / "a")[2]

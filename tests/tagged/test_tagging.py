@@ -21,7 +21,7 @@ def rows_of(model, texts=TEXTS):
 
 
 def read_rows(folder):
-    return [tuple(row.values()) for row in pq.read_table(folder).to_pylist()]
+    return [tuple(row.values())[:6] for row in pq.read_table(folder).to_pylist()]
 
 
 def content(folder):
@@ -56,7 +56,7 @@ def test_the_job_runs_the_command(workers, ice_path, source, tmp_path, monkeypat
 def test_offsets_slice_the_original_text_and_the_kept_one(tag, ice_path, source, tmp_path):
     tag(source, tmp_path / "tags")
     tags, texts = pd.read_parquet(tmp_path / "tags"), pd.read_parquet(tmp_path / "tags" / "_text").set_index("document")
-    assert list(tags) == ["document", "start", "stop", "word", "sense", "probability"]
+    assert list(tags) == ["document", "start", "stop", "word", "sense", "probability", "uid"]
     assert len(tags) == texts["tags"].sum() > 100
     spell = wsd_spark.load(ice_path).tokeniser.word
     for row in tags.itertuples():
@@ -91,6 +91,17 @@ def test_inline_text_changes_only_the_tagged_tokens(tag, ice_path, source, tmp_p
     assert (tmp_path / "tags" / "part-00000-0000.txt").read_bytes().decode() == expected
 
 
+def test_inline_text_marks_what_only_looks_like_a_tag(tag, tmp_path):
+    (tmp_path / "a.txt").write_text("rock#2 bank#3 is #1, é c# bank\n")
+    tag(
+        tmp_path / "a.txt",
+        tmp_path / "tags",
+        "inline",
+        model=publish_words(tmp_path / "m", ["bank", "x"], split="words"),
+    )
+    assert (tmp_path / "tags" / "part-00000-0000.txt").read_text() == "rock\\#2 bank#1\\#3 is #1, é c# bank#1\n"
+
+
 def test_inline_text_refuses_a_key_with_a_space(tag, source, tmp_path):
     with pytest.raises(InputError, match="space in 'new york#1'"):
         tag(source, tmp_path / "tags", "inline", model=publish_words(tmp_path / "model", ["a", "new york"]))
@@ -99,7 +110,7 @@ def test_inline_text_refuses_a_key_with_a_space(tag, source, tmp_path):
 
 def test_a_corpus_with_no_known_word_gives_an_empty_table(tag, tmp_path):
     assert tag(write_texts(tmp_path / "a.jsonl", ["nothing known", "", None]), tmp_path / "tags")["tags"] == 0
-    assert pd.read_parquet(tmp_path / "tags").shape == (0, 6)
+    assert pd.read_parquet(tmp_path / "tags").shape == (0, 7)
     assert [entry.occurrences for entry in concordance(tmp_path / "tags", "bank")] == [0, 0]
 
 
@@ -110,16 +121,6 @@ def test_a_second_run_gives_the_same_bytes_and_leaves_nothing_stale(tag, source,
     (tmp_path / "used" / "notes.md").write_text("mine")
     tag(source, tmp_path / "used")
     assert content(tmp_path / "used") == {**content(tmp_path / "fresh"), "notes.md": b"mine"}
-
-
-def test_a_failed_run_is_marked_as_unfinished(tag, source, tmp_path):
-    tag(source, tmp_path / "tags")
-    (tmp_path / "bad.txt").write_bytes(b"caf\xe9 bank")
-    with pytest.raises(InputError, match=r"bad\.txt"):
-        tag(tmp_path / "bad.txt", tmp_path / "tags")
-    assert set(content(tmp_path / "tags")) == {"_UNFINISHED", "_wsd-spark-tags.json"}
-    with pytest.raises(InputError, match="unfinished"):
-        concordance(tmp_path / "tags", "bank")
 
 
 def test_two_runs_cannot_share_a_folder(tag, source, tmp_path):
@@ -134,7 +135,7 @@ def test_two_runs_cannot_share_a_folder(tag, source, tmp_path):
         ("texts.jsonl --out mine", "left alone"),
         ("texts.jsonl --out texts.jsonl", "left alone"),
         ("missing.txt --out tags", "missing.txt"),
-        ("tags/_text --out tags", "which tagging would replace"),
+        ("tags/_text --out tags", "would replace the input"),
         ("mine --out mine/tags --work-dir elsewhere", "inside the input"),
         ("texts.jsonl --out tags --word bnak", "Did you mean bank"),
         ("texts.jsonl --out tags --min-probability 90", "from 0 to 1"),

@@ -43,7 +43,7 @@ class PrototypeInducer:
             groups = self._duplicates(shares, vectors)
             while np.ptp(groups):
                 senses, merged = by_falling_prior(posteriors, groups)
-                weakest = weakest_sense(merged, self._counts[word], limits.min_prior, limits.min_occurrences)
+                weakest = weakest_sense(merged, limits.least_share(self._counts[word]), occurrences.earlier)
                 if weakest is None:
                     means = (
                         (np.eye(merged.shape[1])[senses].T * shares) @ vectors / np.bincount(senses, shares)[:, None]

@@ -9,6 +9,7 @@ import typer
 from wsd_spark.cli.output import note
 from wsd_spark.errors import WsdError
 
+_INTERRUPTED = 130
 _MODULES = {
     "build": "building",
     "demo": "demo",
@@ -48,3 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (WsdError, OSError, MemoryError) as error:
         note(f"Error: {str(error) or 'Out of memory.'}")
         sys.exit(error.exit_code if isinstance(error, WsdError) else 1)
+    except (KeyboardInterrupt, SystemExit) as ending:
+        if isinstance(ending, SystemExit) and ending.code != _INTERRUPTED:  # Typer's answer to Ctrl-C
+            raise
+        note("Interrupted.")
+        sys.exit(_INTERRUPTED)

@@ -8,6 +8,7 @@ import typer
 
 import wsd_spark
 from wsd_spark.cli.building import build
+from wsd_spark.cli.options import Force
 from wsd_spark.cli.output import say
 from wsd_spark.cli.queries import say_senses
 from wsd_spark.errors import InputError
@@ -25,9 +26,12 @@ def sample_dump() -> Path:
     return Path(spec.origin).parent / _SAMPLE
 
 
-def demo(out: Annotated[str, typer.Option(metavar="MODEL", help="Where the model goes.")] = "demo-model") -> None:
+def demo(
+    out: Annotated[str, typer.Option(metavar="MODEL", help="Where the model goes.")] = "demo-model",
+    force: Force = False,
+) -> None:
     """Build a small model from 106 Wikipedia articles, offline, and show some of its senses."""
-    build([str(sample_dump())], out, overrides=["training.replicas=2"])
+    build([str(sample_dump())], out, overrides=["training.replicas=2"], force=force)
     model = wsd_spark.load(out)
     for word in _WORDS:
         say()

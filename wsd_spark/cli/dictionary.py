@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from wsd_spark.cli.options import AsJson, ConfigFile, ModelOut, ModelPath, Overrides
+from wsd_spark.cli.options import AsJson, ConfigFile, Force, ModelOut, ModelPath, Overrides
 from wsd_spark.cli.output import note, say, say_json, say_table
 
 
@@ -16,6 +16,7 @@ def fit_lexicon(
     out: ModelOut,
     config: ConfigFile = None,
     overrides: Overrides = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Split a model's word vectors into one vector for each sense of a dictionary."""
@@ -24,13 +25,16 @@ def fit_lexicon(
     from wsd_spark.config.loading import load_settings
     from wsd_spark.lexicon.reading import read_lexicon
     from wsd_spark.model.fitting import fit_model
-    from wsd_spark.model.folder import check_destination, publish
+    from wsd_spark.model.folder import model_files
+    from wsd_spark.outputs.destination import Destination, files_of
+    from wsd_spark.versions.publishing import Maker, check_destination, publish
 
     settings = load_settings(config, overrides, FitSettings)
-    check_destination(out)
+    destination = Destination(out, [*model_files(model), *files_of(lexicon), *filter(None, [config])], force)
+    check_destination(destination, Maker.lexicon)
     source, network = wsd_spark.load(model), read_lexicon(lexicon)
     contents = fit_model(source, network, settings.lexicon, note)
-    publish(contents, out)
+    publish(contents, destination)
     facts = contents.manifest["fit"]
     if as_json:
         say_json({"out": out, **facts})
@@ -79,6 +83,7 @@ def train_tagger(
     ] = None,
     config: ConfigFile = None,
     overrides: Overrides = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a BLSTM tagger on sentences with sense labels."""
@@ -86,19 +91,23 @@ def train_tagger(
     from wsd_spark.config.dictionary import TrainSettings
     from wsd_spark.config.loading import load_settings
     from wsd_spark.evaluation.datasets import read_training_sets
-    from wsd_spark.model.folder import check_destination, publish
+    from wsd_spark.model.folder import model_files
     from wsd_spark.model.supervising import train_model
     from wsd_spark.model.word_vectors import read_word_vectors
+    from wsd_spark.outputs.destination import Destination
     from wsd_spark.tagger.requirement import require_torch
+    from wsd_spark.versions.publishing import Maker, check_destination, publish
 
     settings = load_settings(config, overrides, TrainSettings)
     require_torch()
-    check_destination(out)
+    models = [file for model in filter(None, [vectors, fallback]) for file in model_files(model)]
+    destination = Destination(out, [*paths, *models, *filter(None, [config])], force)
+    check_destination(destination, Maker.tagger)
     datasets = read_training_sets(paths, note)
     labelled = [(one.occurrence, list(one.gold)) for dataset in datasets for one in dataset.instances]
     lexicon = wsd_spark.load(fallback) if fallback else None
     contents = train_model(labelled, read_word_vectors(vectors), lexicon, settings, note)
-    publish(contents, out)
+    publish(contents, destination)
     facts = contents.manifest["training"]
     if as_json:
         say_json({"out": out, **facts})

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wsd_spark.cli.options import AsJson, ModelPath
+from wsd_spark.cli.options import AsJson, Force, ModelPath
 from wsd_spark.cli.output import note, say, say_json, say_table
 from wsd_spark.errors import InputError
 
@@ -40,20 +40,33 @@ _MISSING_SHOWN = 12
 
 
 def evaluate(
-    model: ModelPath, paths: Paths, keys: KeyFolder = None, per_word: PerWord = False, as_json: AsJson = False
+    model: ModelPath,
+    paths: Paths,
+    keys: KeyFolder = None,
+    per_word: PerWord = False,
+    force: Force = False,
+    as_json: AsJson = False,
 ) -> None:
     """Score a model on labelled sentences, word similarities or words with one sense."""
     import wsd_spark
     from wsd_spark import storage
     from wsd_spark.evaluation.datasets import read_datasets
     from wsd_spark.evaluation.evaluate import evaluate as evaluate_model
-    from wsd_spark.evaluation.keys import write_key
+    from wsd_spark.evaluation.keys import ANSWERS, write_key
     from wsd_spark.evaluation.sets import LabelledSet
+    from wsd_spark.model.folder import model_files
+    from wsd_spark.outputs.destination import Destination
 
     loaded = wsd_spark.load(model)
     datasets = [dataset for path in paths for dataset in read_datasets(path)]
     if keys is not None:
-        _check_distinct([dataset.name for dataset in datasets if isinstance(dataset, LabelledSet)])
+        labelled = [dataset for dataset in datasets if isinstance(dataset, LabelledSet)]
+        _check_distinct([dataset.name for dataset in labelled])
+        inputs = [*paths, *model_files(model), *filter(None, (dataset.key_file for dataset in labelled))]
+        if (entry := storage.stat(keys)) and not entry.is_folder:
+            raise InputError(f"{keys} is a file, so it is left alone. Give --keys a folder.")
+        for one in labelled:
+            Destination(storage.join(keys, f"{one.name}.key"), inputs, force, "--keys").check_file(ANSWERS)
     results = []
     for dataset in datasets:
         results.append(evaluate_model(loaded, dataset))

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 import wsd_spark
-from wsd_spark.cli.options import ModelOut, ModelPath
-from wsd_spark.cli.output import note, say
+from wsd_spark.cli.options import Force, ModelOut, ModelPath
+from wsd_spark.cli.output import note, say, say_written
 
 
 class Format(StrEnum):
@@ -25,11 +25,15 @@ def export(
     model: ModelPath,
     kind: Annotated[Format, typer.Option("--format", help="word2vec is binary if the file's name ends in .bin.")],
     out: Annotated[str, typer.Option("--out", metavar="FILE", help="The file to write.")],
+    force: Force = False,
 ) -> None:
     """Write every sense in a format that other tools read."""
     from wsd_spark.model.export import export_model
+    from wsd_spark.model.folder import model_files
+    from wsd_spark.outputs.destination import Destination
 
-    say(f"Wrote {' and '.join(export_model(wsd_spark.load(model), kind.value, out))}.")
+    written = export_model(wsd_spark.load(model), kind.value, Destination(out, model_files(model), force))
+    say_written(f"Wrote {' and '.join(written)}.", out)
 
 
 def import_model(
@@ -37,12 +41,15 @@ def import_model(
     out: ModelOut,
     window: Annotated[int | None, typer.Option(min=1, max=100, help="Context words on each side. Default: 5.")] = None,
     split: Annotated[Split | None, typer.Option(help="How text is cut into tokens. Default: words.")] = None,
+    force: Force = False,
 ) -> None:
     """Publish an AdaGram.jl file as a model."""
-    from wsd_spark.model import folder
     from wsd_spark.model.adagram_models import import_adagram
+    from wsd_spark.outputs.destination import Destination
+    from wsd_spark.versions.publishing import Maker, check_destination, publish
 
-    folder.check_destination(out)
+    destination = Destination(out, [file], force)
+    check_destination(destination, Maker.imported)
     contents = import_adagram(file, note, window, split and split.value)
-    folder.publish(contents, out)
+    publish(contents, destination)
     say(f"Published {out}: {len(contents.arrays['counts']):,} words with {len(contents.arrays['priors']):,} senses.")

@@ -11,3 +11,6 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs."
 ConfigFile = Annotated[str | None, typer.Option("--config", metavar="FILE", help="A TOML file of settings.")]
 Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting; repeatable.")]
 Master = Annotated[str | None, typer.Option(metavar="URL", help="The Spark master. Default: all local cores.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Override a guard whose message names this. Inputs are still spared.")
+]

@@ -44,3 +44,10 @@ def say_table(rows: Iterable[Sequence[str]], align: str = "") -> None:
         gaps = [" " * (size - width(cell)) for cell, size in zip(row, widths, strict=True)]
         sides = zip(row, gaps, align.ljust(len(row)), strict=True)
         print("  ".join(gap + cell if side == "r" else cell + gap for cell, gap, side in sides).rstrip())
+
+
+def say_written(message: str, out: str) -> None:
+    """Standard output may be where the file itself went."""
+    from wsd_spark import storage
+
+    (note if storage.is_stream(out) else say)(message)

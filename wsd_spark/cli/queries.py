@@ -71,7 +71,7 @@ def info(model: ModelPath, as_json: AsJson = False) -> None:
     loaded.contents.verify()
     facts = _facts(loaded)
     if as_json:
-        say_json({**facts, **loaded.contents.manifest})
+        say_json({**facts, **{name: value for name, value in loaded.contents.manifest.items() if name != "blocks"}})
         return
     build, evaluation = loaded.contents.manifest.get("build", {}), loaded.contents.manifest.get("evaluation", [])
     corpus = build.get("corpus", {})

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 import wsd_spark
-from wsd_spark.cli.options import ModelPath
-from wsd_spark.cli.output import say
+from wsd_spark.cli.options import Force, ModelPath
+from wsd_spark.cli.output import say_written
 
 
 def report(
@@ -16,10 +16,14 @@ def report(
         list[str] | None, typer.Option("--word", metavar="WORD", help="Add this word; repeatable.")
     ] = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="How many of the most ambiguous words to hold.")] = 150,
+    force: Force = False,
 ) -> None:
     """Write one offline HTML page that shows a model's senses."""
     from wsd_spark import storage
+    from wsd_spark.model.folder import model_files
+    from wsd_spark.outputs.destination import Destination
     from wsd_spark.report.page import write_report
 
-    n_words = write_report(wsd_spark.load(model), storage.name(storage.absolute(model)), out, words or [], top)
-    say(f"Wrote {out}, with {n_words:,} words.")
+    loaded, title = wsd_spark.load(model), storage.name(storage.absolute(model))
+    n_words = write_report(loaded, title, Destination(out, model_files(model), force), words or [], top)
+    say_written(f"Wrote {out}, with {n_words:,} words.", out)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wsd_spark.cli.options import AsJson, ConfigFile, Inputs, Master, ModelPath, Overrides
+from wsd_spark.cli.options import AsJson, ConfigFile, Force, Inputs, Master, ModelPath, Overrides
 from wsd_spark.cli.output import printable, say, say_json, say_table, width
 
 if TYPE_CHECKING:
@@ -34,17 +34,18 @@ def tag(
     overrides: Overrides = None,
     master: Master = None,
     work_dir: Downloads = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Tag the known words of a corpus with their senses, on Spark. Of the settings, only input.* apply."""
     from wsd_spark.cli.progress import showing_progress
-    from wsd_spark.config.loading import load_settings
+    from wsd_spark.config.loading import load_input_settings
     from wsd_spark.pipeline.tagging import Request, tag_corpus
     from wsd_spark.pipeline.workers import Workers
     from wsd_spark.tagged.selection import select
 
-    settings = load_settings(config, overrides).input
-    request = Request(select(model, words, min_probability), inputs, out, settings, kind.value, work_dir)
+    settings = load_input_settings(config, overrides)
+    request = Request(select(model, words, min_probability), inputs, out, settings, kind.value, work_dir, force)
     with showing_progress() as progress, Workers(master) as workers:
         summary = tag_corpus(request, workers, progress)
     if as_json:
@@ -71,7 +72,8 @@ def concordance(
     for number, (sense, occurrences, lines) in enumerate(found):
         if number and limit:
             say()
-        say(f"{sense}  {occurrences:,} of {total:,} ({occurrences / max(total, 1):.0%})")
+        share = f" of {total:,} ({occurrences / total:.0%})" if total and len(found) > 1 else ""
+        say(f"{sense}  {occurrences:,}{share}")
         say_table([_cells(line, context) for line in lines], "rr")
 
 

@@ -9,11 +9,11 @@ from wsd_spark.cli.output import note, say_json
 
 def text(inputs: Inputs, config: ConfigFile = None, overrides: Overrides = None) -> None:
     """Print the cleaned documents as JSON lines: id, title, text."""
-    from wsd_spark.config.loading import load_settings
+    from wsd_spark.config.loading import load_input_settings
     from wsd_spark.text.inputs import plan_input, read_part
     from wsd_spark.text.tally import Tally
 
-    settings = load_settings(config, overrides or []).input
+    settings = load_input_settings(config, overrides)
     plan, tally = plan_input(inputs, settings), Tally()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON Lines is UTF-8 in every locale

@@ -17,13 +17,14 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """List the senses that appeared, vanished or changed their share. One folder stands for its last two versions."""
-    from wsd_spark.model.differences import differences
     from wsd_spark.model.folder import earlier_version
+    from wsd_spark.versions.differences import differences
+    from wsd_spark.versions.lineage import are_related
 
     before, after = wsd_spark.load(old if new else earlier_version(old)), wsd_spark.load(new or old)
     made = after.contents.manifest.get("build")
-    if made and before.contents.manifest["version"] not in (made["previous"], after.contents.manifest["version"]):
-        note("The new model was not built with the old one as --previous, so a key may mean another sense in each.")
+    if made and not are_related(before.contents, after.contents):
+        note("Neither model kept the other's sense numbers, so a key may mean another sense in each.")
     found = differences(before, after, min_change)
     if as_json:
         say_json([difference._asdict() for difference in found])
@@ -40,6 +41,6 @@ def diff(
 
 def rollback(model: ModelPath) -> None:
     """Make the previous version of a model the current one. Doing it again undoes it."""
-    from wsd_spark.model.folder import roll_back
+    from wsd_spark.versions.publishing import roll_back
 
     say(f"{model} is now at version {roll_back(model)}.")

@@ -9,8 +9,10 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from wsd_spark import storage
+from wsd_spark.config.input import InputSettings
 from wsd_spark.config.section import Section
 from wsd_spark.config.settings import Settings
+from wsd_spark.config.unused import unused_settings
 from wsd_spark.errors import SettingsError
 
 S = TypeVar("S", bound=Section)
@@ -42,6 +44,25 @@ def load_settings(config_file: str | None, overrides: Sequence[str] | None, kind
         raise SettingsError(f"The setting {key} cannot be {first['input']!r}. {first['msg']}.") from None
 
 
+def load_build_settings(config_file: str | None, overrides: Sequence[str] | None) -> Settings:
+    """A file may hold settings for both methods. An override for the method that does not run is a mistake."""
+    settings = load_settings(config_file, overrides)
+    unused = unused_settings(settings)
+    for key, _ in map(_parse_override, overrides or ()):
+        if key in unused and key.startswith(("ice.", "adagram.")) and not key.startswith(f"{settings.method}."):
+            raise SettingsError(f"The setting {key} has no effect {unused[key]}. Remove it, or change the method.")
+    return settings
+
+
+def load_input_settings(config_file: str | None, overrides: Sequence[str] | None) -> InputSettings:
+    """For commands that only read text. They can share a build's file."""
+    settings = load_settings(config_file, overrides)
+    for key, _ in map(_parse_override, overrides or ()):
+        if not key.startswith("input."):
+            raise SettingsError(f"The setting {key} has no effect here, where only input.* apply. Remove it.")
+    return settings.input
+
+
 def fields(kind: type[Section], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
     """Every setting, by its dotted key."""
     for name, field in kind.model_fields.items():
@@ -57,6 +78,8 @@ def _read(config_file: str) -> dict[str, Any]:
     except FileNotFoundError:
         raise SettingsError(f"The settings file {config_file} does not exist.") from None
     except (OSError, ValueError) as error:
+        if storage.is_io_failure(error) and not isinstance(error, PermissionError):
+            raise
         raise SettingsError(f"The settings file {config_file} is not readable TOML: {error}") from None
 
 

@@ -84,6 +84,10 @@ class SenseSettings(Section):
     min_prior: float = Field(0.02, ge=0, lt=0.5, description="Least share of its word's occurrences that it must win.")
     examples: bool = Field(True, description="Keep example sentences in the model. Turn off for a private corpus.")
 
+    def least_share(self, count: int) -> float:
+        """Of the occurrences of a word with this count, the share that a sense must win."""
+        return max(self.min_prior, self.min_occurrences / count)
+
     @property
     def min_sample(self) -> int:
         """The fewest sampled occurrences that are worth dividing into senses."""

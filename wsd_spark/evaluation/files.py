@@ -21,8 +21,8 @@ def read_text(uri: str) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise fault(uri, line, "the text is not UTF-8. Save the file as UTF-8.") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {uri}: {error}") from None
+    except PermissionError:
+        raise InputError(f"{uri} may not be read. Check its permissions.") from None
 
 
 def read_xml(uri: str) -> ElementTree.Element:

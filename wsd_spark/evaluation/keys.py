@@ -8,6 +8,9 @@ from wsd_spark import storage
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation.files import fault, finite_number, numbered_lines, read_text
 from wsd_spark.evaluation.sets import Answers, LabelledSet, Response, Weights, key_field
+from wsd_spark.outputs.destination import FileKind
+
+_ANSWER_LINE = re.compile(r"\S+ \S+(?: \S+/(?:[01]\.\d+|[\d.]+e-\d+))+")
 
 
 class KeyLine(NamedTuple):
@@ -63,10 +66,16 @@ def write_key(uri: str, dataset: LabelledSet, answers: Answers) -> None:
         for instance in instances
         if instance.id in answers
     ]
-    try:
-        storage.write_bytes(uri, "".join(lines).encode())
-    except OSError as error:
-        raise InputError(f"Cannot write {uri}: {error}\nChoose another folder.") from None
+    storage.write_bytes(uri, "".join(lines).encode(), durable=True)
+
+
+def _holds_answers(uri: str) -> bool:
+    """Whether a key is a model's, as `write_key` spells it. A gold key has no weights, or whole ones."""
+    lines = storage.read_bytes(uri).decode(errors="replace").splitlines()
+    return all(map(_ANSWER_LINE.fullmatch, lines))
+
+
+ANSWERS = FileKind("a key that `evaluate` wrote", _holds_answers)
 
 
 def _may_be_withdrawn(line: KeyLine, dataset: LabelledSet) -> bool:

@@ -11,6 +11,7 @@ from wsd_spark.evaluation.metrics import adjusted_rand
 from wsd_spark.evaluation.result import ONE_CLUSTER, RANDOM, Result
 from wsd_spark.text.vocabulary import Vocabulary
 
+NAME = "pseudo-words"
 HELD_OUT = 0.05
 """The share of the documents that a build with pseudo-words keeps for testing them."""
 _FUNCTION_WORDS = 0.01
@@ -52,4 +53,4 @@ def score(pairs: Sequence[Sequence[str]], halves: Array, senses: Array) -> Resul
     baselines = {ONE_CLUSTER: {"ari": 0.0}, RANDOM: {"ari": float(np.mean(random))}}
     counts = {"words": len(per_word), "instances": len(halves)}
     untested = [name(pair) for pair in pairs if name(pair) not in per_word]
-    return Result("pseudo-words", "ari", scores, baselines, counts, per_word, untested)
+    return Result(NAME, "ari", scores, baselines, counts, per_word, untested)

@@ -37,7 +37,7 @@ def read_semeval(folder: str, name: str) -> LabelledSet:
             raise fault(key, line.number, f"no XML file has the instance {line.id}. Add it, or remove the line.")
         words.setdefault(line.word, []).append(Instance(line.id, occurrences[line.id], line.weights))
     notes = [f"{first} Instances with such a guess: {len(guesses):,}." for first in guesses[:1]]
-    return LabelledSet(name, words, graded, tuple(notes))
+    return LabelledSet(name, words, graded, tuple(notes), key)
 
 
 def _marked_sentences(uri: str, root: Element, guesses: list[str]) -> Iterator[tuple[str, Occurrence]]:

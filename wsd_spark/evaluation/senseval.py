@@ -25,7 +25,7 @@ def read_lexical_sample(uri: str, root: Element) -> LabelledSet:
             words.setdefault(item, []).append(Instance(instance, _occurrence(uri, item, element), gold))
     if not words:
         raise InputError(f"{uri} has no instances. Each <lexelt> needs at least one <instance>.")
-    return LabelledSet(name, words)
+    return LabelledSet(name, words, key_file=key)
 
 
 def _keyed_answers(key: str, uri: str, root: Element) -> Answers:

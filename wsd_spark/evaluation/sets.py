@@ -52,6 +52,8 @@ class LabelledSet(Dataset):
     """Whether an instance can have several weighted senses."""
     notes: tuple[str, ...] = ()
     """What the reader had to guess."""
+    key_file: str = ""
+    """The file that gives its answers, or that would if it were there."""
 
     @property
     def instances(self) -> list[Instance]:

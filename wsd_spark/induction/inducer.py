@@ -71,7 +71,7 @@ class CentroidInducer:
         while np.ptp(found.groups):
             biases = np.log(found.shares / found.shares.sum()).astype(np.float32)
             senses, posteriors = by_falling_prior(softmax(biases + cosines / self._temperature), found.groups)
-            weakest = weakest_sense(posteriors, count, limits.min_prior, limits.min_occurrences)
+            weakest = weakest_sense(posteriors, limits.least_share(count), occurrences.earlier)
             if weakest is None:
                 labels, priors = posteriors.argmax(axis=1), priors_from(posteriors)
                 vectors = self._fitter.fit(word, occurrences.windows, labels) if self._fit_vectors else centroids[:0]

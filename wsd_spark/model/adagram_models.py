@@ -14,9 +14,10 @@ from wsd_spark.arrays import Array, offsets_of, owners, pad_rows, unit
 from wsd_spark.errors import InputError
 from wsd_spark.model import adagram_file
 from wsd_spark.model.adagram_file import AdaGramFile
-from wsd_spark.model.folder import Contents
 from wsd_spark.model.layout import N_NEIGHBOURS, assemble
 from wsd_spark.model.model import Model
+from wsd_spark.model.stored import Contents
+from wsd_spark.outputs.destination import Destination, FileKind
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.neighbours import nearest_of_other_words
 from wsd_spark.senses.rules import TreeRule
@@ -39,10 +40,13 @@ class _Senses(NamedTuple):
     numbers: Array
 
 
-def export_adagram(model: Model, uri: str) -> list[str]:
+def export_adagram(model: Model, out: Destination) -> list[str]:
     """Returns the files written."""
     if model.contents.manifest.get("rule") != "tree" or model.contents.manifest["kind"] != "induced":
         raise InputError("Only an AdaGram model has the tree that this format needs. Use --format word2vec or parquet.")
+    beside = out._replace(location=_companion(out.location))
+    out.check_file(FileKind("an export in AdaGram.jl's format", _is_export))
+    beside.check_file(FileKind("the companion of an export", _is_companion))
     (file, senses), content = _as_file(model), io.BytesIO()
     adagram_file.write(file, content)
     companion = {
@@ -51,9 +55,22 @@ def export_adagram(model: Model, uri: str) -> list[str]:
         "senses": {name: values.tolist() for name, values in senses._asdict().items()},
     }
     companion["sha256"] = _digest(content.getvalue(), companion)
-    storage.write_bytes(uri, content.getvalue())
-    storage.write_bytes(_companion(uri), json.dumps(companion, separators=(",", ":")).encode() + b"\n")
-    return [uri, _companion(uri)]
+    if storage.is_stream(out.uri):
+        raise InputError("This format is two files, which a pipe cannot take. Give --out the name of a file.")
+    with storage.open_write(out.uri, durable=True) as first, storage.open_write(beside.uri, durable=True) as second:
+        first.write(content.getvalue())
+        first.flush()  # neither replaces its forerunner unless there is room for both
+        second.write(json.dumps(companion, separators=(",", ":")).encode() + b"\n")
+    return [out.location, beside.location]
+
+
+def _is_export(uri: str) -> bool:
+    """By its second line: no model is trained with such a concentration."""
+    return storage.read_start(uri, 100).split(b"\n")[1:2] == [f"{_CONCENTRATION} 0.0".encode()]
+
+
+def _is_companion(uri: str) -> bool:
+    return storage.read_start(uri, 100).startswith(b'{"tokeniser":')
 
 
 def import_adagram(uri: str, note: Callable[[str], None], window: int | None = None, split: Any = None) -> Contents:

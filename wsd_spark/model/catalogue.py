@@ -1,12 +1,12 @@
 """A model's senses by number: their keys, and what is stored to describe them."""
 
-from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
 from wsd_spark.arrays import Array, owners
 from wsd_spark.model.results import Example, Sense
+from wsd_spark.model.stored import Contents
 from wsd_spark.text.vocabulary import Vocabulary, unpack_words
 
 N_EXAMPLES = 3
@@ -15,8 +15,9 @@ N_EXAMPLES = 3
 class Catalogue:
     """A sense's id is its row in the model's arrays; its key, such as `bank#2`, is what users see."""
 
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self._arrays = arrays
+    def __init__(self, contents: Contents) -> None:
+        self._arrays = arrays = contents.arrays
+        self._rows = contents.rows
         self.vocabulary = Vocabulary(unpack_words(arrays["words"]), arrays["counts"])
         self.offsets, self.priors = arrays["sense_offsets"], arrays["priors"]
 
@@ -37,19 +38,21 @@ class Catalogue:
         return owners(self.offsets)
 
     @cached_property
-    def _numbers(self) -> Array:
+    def numbers(self) -> Array:
         return self._arrays["numbers"]
 
     def key(self, sense: int) -> str:
-        return f"{self.headwords.words[self.words[sense]]}#{self._numbers[sense]}"
+        return f"{self.headwords.words[self.words[sense]]}#{self.numbers[sense]}"
 
     @cached_property
     def keys(self) -> list[str]:
         return [self.key(sense) for sense in range(len(self))]
 
+    def context_words(self, sense: int) -> tuple[str, ...]:
+        return tuple(self.vocabulary.words[word] for word in self._row("context_words", sense))
+
     def describe(self, sense: int, n_examples: int = N_EXAMPLES) -> Sense:
-        neighbours, context = self._row("neighbours", sense), self._row("context_words", sense)
-        context_words = tuple(self.vocabulary.words[word] for word in context)
+        neighbours, context_words = self._row("neighbours", sense), self.context_words(sense)
         near_words = [self.headwords.words[self.words[other]] for other in neighbours]
         own = self.headwords.words[self.words[sense]]
         return Sense(
@@ -66,20 +69,20 @@ class Catalogue:
         if "example_offsets" not in self._arrays:
             return []
         text, bounds, spans, probabilities = (
-            self._arrays[f"example_{name}"] for name in ("text", "text_offsets", "spans", "probabilities")
+            self._rows(f"example_{name}") for name in ("text", "text_offsets", "spans", "probabilities")
         )
         return [
             Example(
                 str(text[bounds[row] : bounds[row + 1]].data, "utf-8", "replace"),
-                int(spans[row, 0]),
-                int(spans[row, 1]),
+                int(spans[row][0]),
+                int(spans[row][1]),
                 float(probabilities[row]),
             )
-            for row in range(*self._arrays["example_offsets"][sense : sense + 2])[:most]
+            for row in range(*self._rows("example_offsets")[sense : sense + 2])[:most]
         ]
 
     def _row(self, name: str, sense: int) -> list[int]:
-        ids = self._arrays[name][sense] if name in self._arrays else np.zeros(0, int)
+        ids = self._rows(name)[sense] if name in self._arrays else np.zeros(0, int)
         return ids[ids >= 0].tolist()
 
 

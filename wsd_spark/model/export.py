@@ -1,36 +1,53 @@
 """A model's senses in formats that other tools read."""
 
-from contextlib import suppress
+import re
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wsd_spark import storage
-from wsd_spark.errors import InputError
 from wsd_spark.model.adagram_models import export_adagram
 from wsd_spark.model.model import Model
 from wsd_spark.model.word2vec import is_binary, write_word2vec
+from wsd_spark.outputs.destination import Destination, FileKind
 from wsd_spark.text import files
 
 _LISTS = ("neighbours", "context_words", "examples")
+_WORD2VEC_START = re.compile(rb"\d+ \d+\n(\S+) ")
+_START_BYTES = 4096
 
 
-def export_model(model: Model, kind: str, out: str) -> list[str]:
+def export_model(model: Model, kind: str, out: Destination) -> list[str]:
     """Write `word2vec`, `parquet` or `adagram`, and return the files written."""
-    check_file_destination(out)
+    files.check_uncompressed(out.location)
     if kind == "adagram":
         return export_adagram(model, out)
-    model.contents.verify()
-    {"word2vec": _export_word2vec, "parquet": _export_parquet}[kind](model, out)
-    return [out]
+    if kind == "word2vec":
+        out.check_file(FileKind("an export of senses as word2vec", partial(_holds_senses, model)))
+        _export_word2vec(model, out.uri)
+    else:
+        out.check_file(FileKind("an export of senses as Parquet", _is_inventory))
+        _export_parquet(model, out.uri)
+    return [out.location]
 
 
-def check_file_destination(out: str) -> None:
-    if out.endswith("/") or ((entry := storage.stat(out)) and entry.is_folder):
-        raise InputError(f"{out!r} is a folder. Give --out the name of a file.")
-    if ending := files.compression(out):
-        raise InputError(f"{out} would not be compressed, whatever its name says. Leave out the .{ending}.")
+def _holds_senses(model: Model, uri: str) -> bool:
+    """Whether a file of vectors is of senses, and not of words: its first key has a number, or is the model's."""
+    found = _WORD2VEC_START.match(storage.read_start(uri, _START_BYTES))
+    key = found[1].decode(errors="replace") if found else ""
+    return bool(re.fullmatch(r".+#[1-9]\d*", key)) or (key in model.catalogue.keys and key not in model)
+
+
+def _is_inventory(uri: str) -> bool:
+    with storage.open_read(uri) as file:
+        try:
+            return {"word", "key", "prior", *_LISTS} <= set(pq.read_schema(file).names)
+        except (pa.ArrowInvalid, OSError) as error:
+            if storage.is_io_failure(error):
+                raise
+            return False
 
 
 def _export_word2vec(model: Model, out: str) -> None:
@@ -43,8 +60,8 @@ def _export_word2vec(model: Model, out: str) -> None:
 def _export_parquet(model: Model, out: str) -> None:
     frame, strings = model.inventory(), pa.list_(pa.string())
     table = pa.table({name: pa.array(frame[name].tolist(), strings if name in _LISTS else None) for name in frame})
-    with suppress(InputError):  # a model with no vectors still has an inventory
+    if model.has_vectors:
         vectors = np.ascontiguousarray(model.vectors)
         table = table.append_column("vector", pa.FixedSizeListArray.from_arrays(vectors.reshape(-1), vectors.shape[1]))
-    with storage.open_write(out) as file:
+    with storage.open_write(out, durable=True) as file:
         pq.write_table(table, file, row_group_size=1 << 16)

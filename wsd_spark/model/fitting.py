@@ -16,11 +16,11 @@ from wsd_spark.lexicon.inventory import Inventory, function_words, inventory_of,
 from wsd_spark.lexicon.neighbourhoods import Neighbourhoods, bags_of, neighbourhoods, strongest
 from wsd_spark.lexicon.network import Lexicon
 from wsd_spark.lexicon.objective import Solution, problem_of, shares, solve
-from wsd_spark.model.folder import Contents
 from wsd_spark.model.forms import form_arrays, part_bits, spellings
 from wsd_spark.model.layout import N_CONTEXT_WORDS, assemble
 from wsd_spark.model.model import Model
 from wsd_spark.model.named_catalogue import name_arrays
+from wsd_spark.model.stored import Contents
 from wsd_spark.model.word_vectors import WordVectors, word_vectors_of
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.rules import CentroidRule

@@ -4,8 +4,9 @@ import os
 
 from wsd_spark.errors import ModelError
 from wsd_spark.model.fitted import FittedModel
-from wsd_spark.model.folder import Contents, read_model
+from wsd_spark.model.folder import read_model
 from wsd_spark.model.model import Model
+from wsd_spark.model.stored import Contents
 from wsd_spark.model.supervised import SupervisedModel
 
 _KINDS: dict[str, type[Model]] = {"induced": Model, "lexicon": FittedModel, "tagger": SupervisedModel}

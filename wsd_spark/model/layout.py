@@ -1,13 +1,13 @@
 """The arrays and manifest entries that a model consists of. docs/model-format.md describes them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
 
 from wsd_spark.arrays import Array, owners
-from wsd_spark.model.folder import Contents
+from wsd_spark.model.stored import Contents
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.rules import RULES, Rule
 from wsd_spark.text.tokeniser import Tokeniser
@@ -49,7 +49,7 @@ def assemble(
     return Contents(manifest, arrays)
 
 
-def rule_of(contents: Contents) -> Rule:
+def rule_of(contents: Contents, read: Callable[[str], Array]) -> Rule:
     names = [name for name in contents.arrays if name.startswith("rule_")]
-    tables: dict[str, Any] = {name.removeprefix("rule_"): contents.arrays[name] for name in names}
+    tables: dict[str, Any] = {name.removeprefix("rule_"): read(name) for name in names}
     return RULES[contents.manifest["rule"]](**contents.manifest["rule_settings"], **tables)

@@ -1,6 +1,6 @@
 """A model and its queries."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, overload
@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from wsd_spark.arrays import BOUNDARY, Array, padded, rarity, unit
-from wsd_spark.errors import InputError, ModelError, UnknownWordError
+from wsd_spark.errors import DamagedModelError, InputError, UnknownWordError
 from wsd_spark.model.catalogue import Catalogue
-from wsd_spark.model.folder import Contents
+from wsd_spark.model.forms import part_bits
 from wsd_spark.model.layout import rule_of
 from wsd_spark.model.results import Disambiguation, Example, Occurrence, Sense, Tag, TagArrays
+from wsd_spark.model.stored import Contents
 from wsd_spark.senses.mixtures import Mixtures, mixtures_in
 from wsd_spark.senses.neighbours import nearest
 from wsd_spark.senses.rules import Rule
@@ -55,7 +56,8 @@ class Model:
         return self.catalogue.examples(self.sense_id(key))
 
     def vector(self, key: str) -> Array:
-        return np.array(self.vectors[self.sense_id(key)])
+        self.require_vectors()
+        return np.array(self.contents.rows("vectors")[self.sense_id(key)])
 
     @overload
     def most_similar(self, key: str, topn: int = 10) -> list[tuple[str, float]]: ...  # type: ignore[overload-overlap]
@@ -79,9 +81,10 @@ class Model:
 
         `pos` (n, v, a or r) narrows a dictionary's senses to one part of speech. Induced senses have none.
         """
+        part_bits(pos)
         headword = self.word_id(word)
         window = self._window(headword, text, at)
-        return self._result(headword, self.rule.posterior(self.mixtures, headword, window), window)
+        return self._result(headword, self._row_rule.posterior(self._row_mixtures, headword, window), window)
 
     def disambiguate_many(self, occurrences: Sequence[Occurrence]) -> list[Disambiguation | None]:
         """Like `disambiguate`, in one call to the kernel. The result is None for a word that the model lacks."""
@@ -169,12 +172,21 @@ class Model:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        return Catalogue(self.contents.arrays)
+        return Catalogue(self.contents)
 
     @property
     def vectors(self) -> Array:
         """A row for each sense, in the order of `catalogue.keys`."""
+        self.require_vectors()
         return self.contents.arrays["vectors"]
+
+    @property
+    def has_vectors(self) -> bool:
+        return "vectors" in self.contents.arrays
+
+    def require_vectors(self) -> None:
+        if not self.has_vectors:
+            raise InputError("A tagger has no sense vectors. Use a model from `build` or `fit-lexicon`.")
 
     @property
     def sense_counts(self) -> Array:
@@ -183,7 +195,15 @@ class Model:
 
     @cached_property
     def rule(self) -> Rule:
-        return rule_of(self.contents)
+        return rule_of(self.contents, self.contents.arrays.__getitem__)
+
+    @cached_property
+    def _row_rule(self) -> Rule:
+        return rule_of(self.contents, self.contents.rows)
+
+    @cached_property
+    def _row_mixtures(self) -> Mixtures:
+        return Mixtures(*map(self.contents.rows, Mixtures._fields))
 
     @cached_property
     def mixtures(self) -> Mixtures:
@@ -192,16 +212,16 @@ class Model:
     @cached_property
     def checked_mixtures(self) -> Mixtures:
         """The mixtures, once it is certain that a kernel can follow every index."""
-        self.contents.verify()
+        rule, mixtures = self.rule, self.mixtures
         try:
-            n_words, width = self.rule.shape
-            self.mixtures.check(width)
+            n_words, width = rule.shape
+            mixtures.check(width)
             if (n_words, len(self.mixtures.sense_offsets) - 1) != (len(self.catalogue.vocabulary), len(self)):
                 raise ValueError("its arrays are for different vocabularies")
             if width != padded(width) or self.rule.window < 1:
                 raise ValueError("its rule is not valid")
         except ValueError as error:
-            raise ModelError(f"The model at {self.contents.uri} is damaged: {error}. Rebuild it.") from None
+            raise DamagedModelError(f"The model at {self.contents.uri} is damaged: {error}. Rebuild it.") from None
         return self.mixtures
 
     @cached_property
@@ -222,7 +242,7 @@ class Model:
 
     def _window(self, headword: int, text: str, at: int | None) -> Array:
         """The known words around an occurrence and in its paragraph, with the headword in the middle."""
-        word, reach = self.catalogue.headwords.words[headword], self.rule.window
+        word, reach = self.catalogue.headwords.words[headword], self._row_rule.window
         window = np.full(2 * reach + 1, BOUNDARY, np.int32)
         before, after = (
             [known for known in map(self.catalogue.vocabulary.find, side) if known >= 0][:reach]
@@ -234,7 +254,7 @@ class Model:
     def _result(self, headword: int, posterior: Array, window: Array) -> Disambiguation:
         keys = list(map(self.catalogue.key, self.catalogue.of_word(headword)))
         chances = np.minimum(posterior, 1).tolist()
-        n_context_words = len(self.rule.context_of(window)[0])
+        n_context_words = len(self._row_rule.context_of(window)[0])
         return Disambiguation(keys[posterior.argmax()], dict(zip(keys, chances, strict=True)), n_context_words)
 
 
@@ -242,6 +262,8 @@ def _batches(texts: Iterable[str | None]) -> Iterator[list[str]]:
     """Nulls, whether None or pandas' own, become empty texts."""
     if isinstance(texts, str):
         raise InputError("Pass a list of texts, not one string.")
+    if isinstance(texts, Mapping) or hasattr(type(texts), "columns"):  # iterating over a table gives its names
+        raise InputError('Pass one column of texts, such as frame["text"], not a whole table.')
     batch, size = [], 0
     for text in texts:
         if not isinstance(text, str) and text is not None and str(text) not in ("nan", "<NA>"):

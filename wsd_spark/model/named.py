@@ -26,7 +26,7 @@ class NamedModel(Model, ABC):
 
     @cached_property
     def catalogue(self) -> NamedCatalogue:
-        return NamedCatalogue(self.contents.arrays)
+        return NamedCatalogue(self.contents)
 
     @cached_property
     def forms(self) -> Forms:

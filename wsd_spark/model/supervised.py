@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wsd_spark.arrays import Array, owners
-from wsd_spark.errors import InputError
 from wsd_spark.model.fitted import FittedModel
-from wsd_spark.model.folder import Contents
 from wsd_spark.model.forms import Targets
 from wsd_spark.model.named import NamedModel
+from wsd_spark.model.stored import Contents
 
 if TYPE_CHECKING:
     from wsd_spark.tagger.contexts import Contexts
@@ -22,10 +21,6 @@ if TYPE_CHECKING:
 class SupervisedModel(NamedModel):
     """A word's labelled senses share the probability that the fallback leaves to their parts of speech."""
 
-    @property
-    def vectors(self) -> Array:
-        raise InputError("A tagger has no sense vectors. Use a model from `build` or `fit-lexicon`.")
-
     @cached_property
     def network(self) -> "Network":
         from wsd_spark.tagger.requirement import require_torch
@@ -34,7 +29,6 @@ class SupervisedModel(NamedModel):
         from wsd_spark.config.dictionary import TaggerSettings
         from wsd_spark.tagger.network import network_of
 
-        self.contents.verify()
         settings = TaggerSettings(**self.contents.manifest["training"]["settings"]["tagger"])
         return network_of(_Prefixed(self.contents.arrays, "network_"), settings)
 

@@ -12,11 +12,11 @@ from wsd_spark.config.dictionary import TrainSettings
 from wsd_spark.errors import InputError
 from wsd_spark.lexicon.inflection import phrase_inflections
 from wsd_spark.model.fitted import FittedModel
-from wsd_spark.model.folder import Contents
 from wsd_spark.model.forms import form_arrays, part_bits, spellings
 from wsd_spark.model.model import Model
 from wsd_spark.model.named_catalogue import NamedCatalogue, name_arrays, shared_key
 from wsd_spark.model.results import Occurrence
+from wsd_spark.model.stored import Contents
 from wsd_spark.model.supervised import SupervisedModel
 from wsd_spark.model.word_vectors import WordVectors
 from wsd_spark.text.vocabulary import Vocabulary
@@ -67,7 +67,9 @@ def train_model(
     if lexicon:
         unused = ("vectors", "neighbours", "context_words", "glosses", "keys", "weights")
         arrays |= {f"fallback_{name}": array for name, array in lexicon.contents.arrays.items() if name not in unused}
-        manifest["fallback"] = {name: value for name, value in lexicon.contents.manifest.items() if name != "arrays"}
+        manifest["fallback"] = {
+            name: value for name, value in lexicon.contents.manifest.items() if name not in ("arrays", "blocks")
+        }
     return Contents(manifest, arrays)
 
 

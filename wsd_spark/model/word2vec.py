@@ -24,7 +24,7 @@ def write_word2vec(uri: str, keys: Sequence[str], vectors: Array, binary: bool) 
     if spaced := next((key for key in keys if re.search(r"\s", key)), None):
         raise InputError(f"The word2vec format cannot hold the space in {spaced!r}. Use --format parquet.")
     numbers = " ".join(["%.9g"] * vectors.shape[1])
-    with storage.open_write(uri) as file:
+    with storage.open_write(uri, durable=True) as file:
         file.write(f"{len(keys)} {vectors.shape[1]}\n".encode())
         for key, vector in zip(keys, vectors, strict=True):
             values = vector.astype("<f4").tobytes() if binary else (numbers % tuple(vector.tolist())).encode()

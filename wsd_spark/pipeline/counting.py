@@ -78,7 +78,12 @@ def count_words(work: Work, text: Stage, settings: Settings, allowed: Collection
         write_buckets(stage.file("vocabulary"), [{**arrays, "pairs": pack_words(np.ravel(pairs).tolist())}])
         return {"words": len(vocabulary), "tokens": int(vocabulary.counts.sum()), "pairs": pairs}
 
-    inputs = [text, settings.vocabulary, settings.pseudowords, None if allowed is None else sorted(allowed)]
+    inputs = [
+        text.result["digest"],
+        settings.vocabulary,
+        settings.pseudowords,
+        None if allowed is None else sorted(allowed),
+    ]
     return Corpus(text, work.stage("vocabulary", inputs, run), settings.seed)
 
 

@@ -1,6 +1,5 @@
 """The stage that turns each bucket of words into senses."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise
@@ -11,20 +10,19 @@ from wsd_spark import storage
 from wsd_spark.arrays import Array, offsets_of, owners, runs
 from wsd_spark.config.settings import Settings
 from wsd_spark.induction.inducer import CentroidInducer
-from wsd_spark.model.kinds import open_model
 from wsd_spark.model.layout import N_CONTEXT_WORDS
-from wsd_spark.model.lineage import Predecessor
 from wsd_spark.pipeline.counting import Corpus
 from wsd_spark.pipeline.exchange import Bucket, join_buckets, read_bucket, write_buckets
+from wsd_spark.pipeline.inheriting import Inheritance
 from wsd_spark.pipeline.methods import Inducer, make_inducer
 from wsd_spark.pipeline.windows import Sample, read_sample
-from wsd_spark.pipeline.work import Stage, Work, check_shared, new_attempt, once_per_worker
+from wsd_spark.pipeline.work import Stage, Work, new_attempt, once_per_worker
 from wsd_spark.senses.bags import BagMaker
 from wsd_spark.senses.mixtures import WordSenses, mixtures_of
 from wsd_spark.senses.occurrences import Occurrences
+from wsd_spark.versions.predecessor import Predecessor
 
 _CLEAR_CONTEXT = 10
-_MARKER = "_centroids.json"
 
 
 @dataclass(frozen=True)
@@ -34,8 +32,9 @@ class _Job:
     vectors: Stage
     windows: Stage
     settings: Settings
-    previous: Sequence[str]
+    previous: Inheritance | None
     described: bool
+    centroids: str
     attempt: str = field(default_factory=new_attempt)
 
     @cached_property
@@ -44,7 +43,12 @@ class _Job:
 
     @cached_property
     def predecessor(self) -> Predecessor | None:
-        return Predecessor(list(map(open_model, self.previous)), self.corpus.vocabulary) if self.previous else None
+        return self.previous.predecessor(self.corpus.vocabulary) if self.previous else None
+
+    def holds_senses_of(self, word: int) -> bool:
+        if not (self.previous and self.previous.holds_senses and self.predecessor):
+            return False
+        return self.predecessor.has_judged(word, 2 * self.settings.senses.min_occurrences)
 
 
 def induce_senses(
@@ -53,25 +57,23 @@ def induce_senses(
     vectors: Stage,
     windows: Stage,
     settings: Settings,
-    previous: Sequence[str],
+    previous: Inheritance | None,
     described: bool = True,
+    centroids: str = "",
 ) -> Stage:
-    """`previous` holds the version folders of a rebuild's lineage. The stage's result is its number of buckets.
+    """The stage's result is its number of buckets. With `centroids`, each also writes a file in that folder.
 
     Senses that are not `described` can tag, and have nothing else.
     """
 
-    centroids = settings.ice.write_centroids if described else ""
-
     def run(stage: Stage) -> int:
-        job, n_buckets = _Job(stage, corpus, vectors, windows, settings, previous, described), len(windows.result) - 1
-        for entry in storage.entries(centroids) if centroids else ():
-            if storage.name(entry.uri).startswith("part-"):
-                storage.delete(entry.uri)
+        job = _Job(stage, corpus, vectors, windows, settings, previous, described, centroids)
+        n_buckets = len(windows.result) - 1
         work.map("Inducing senses", partial(_induce, job), range(n_buckets))
         return n_buckets
 
-    own: list[object] = [settings.senses, settings.adagram, described, list(map(storage.name, previous))]
+    inherited = previous and (storage.name(previous.stage.uri), previous.holds_senses)
+    own: list[object] = [settings.senses, settings.adagram, described, inherited]
     if settings.method == "ice":
         own[1] = settings.ice, settings.training.sample, settings.training.negatives
     if centroids:  # they lie outside the work directory, where nothing says that they are still there
@@ -79,14 +81,8 @@ def induce_senses(
     return work.stage("senses", [vectors, windows, own], run)
 
 
-def claim_centroids_folder(work: Work, settings: Settings) -> Settings:
-    """The settings, with that folder's name as executors will know it."""
-    if not settings.ice.write_centroids:
-        return settings
-    folder = storage.absolute(settings.ice.write_centroids)
-    storage.claim_folder(folder, _MARKER, "a folder of centroids", "ice.write_centroids")
-    check_shared(folder, work.workers)
-    return settings.model_copy(update={"ice": settings.ice.model_copy(update={"write_centroids": folder})})
+def centroids_file(bucket: int) -> str:
+    return f"part-{bucket:05}.parquet"
 
 
 def read_senses(stage: Stage) -> dict[str, Array]:
@@ -101,10 +97,10 @@ def _induce(job: _Job, bucket: int) -> None:
     for word, (start, stop) in zip(sample.words, pairwise(sample.offsets), strict=True):
         windows = sample.windows[start:stop]
         earlier = job.predecessor.posteriors(word, windows) if job.predecessor else None
-        occurrences = Occurrences(word, windows, sample.passages[start:stop], earlier)
-        found.append(job.inducer.induce(occurrences))
-        if job.predecessor:
-            numbers.append(job.predecessor.numbers(occurrences, found[-1].posteriors))
+        held = earlier if job.holds_senses_of(word) else None
+        found.append(job.inducer.induce(Occurrences(word, windows, sample.passages[start:stop], held)))
+        if job.predecessor and job.described:
+            numbers.append(job.predecessor.numbers(word, windows, earlier, found[-1].posteriors))
         else:
             numbers.append(np.arange(1, len(found[-1].priors) + 1))
     arrays = mixtures_of([word.priors for word in found], [word.components for word in found])._asdict()
@@ -128,7 +124,7 @@ def _describe(job: _Job, bucket: int, sample: Sample, found: list[WordSenses], a
         more["centroids"] = np.concatenate(centroids, dtype=np.float32)[:, :size]
     if job.settings.senses.examples:
         more |= _choose_examples(job, sample, arrays, labels, probabilities)
-    if job.settings.ice.write_centroids and isinstance(job.inducer, CentroidInducer):
+    if job.centroids and isinstance(job.inducer, CentroidInducer):
         _write_centroids(job, job.inducer, bucket, sample, arrays["numbers"][labels], probabilities)
     return more
 
@@ -168,5 +164,5 @@ def _write_centroids(
         "probability": probabilities,
         "centroid": pa.FixedSizeListArray.from_arrays(inducer.centroids(sample.windows)[:, :size].ravel(), size),
     }
-    with storage.open_write(storage.join(job.settings.ice.write_centroids, f"part-{bucket:05}.parquet")) as file:
+    with storage.open_write(storage.join(job.centroids, centroids_file(bucket)), durable=True) as file:
         pq.write_table(pa.table(columns), file)

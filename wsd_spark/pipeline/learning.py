@@ -1,6 +1,6 @@
 """The stages that end in trained vectors, for each method."""
 
-from collections.abc import Sequence
+import zlib
 from functools import partial
 from typing import NamedTuple
 
@@ -15,23 +15,31 @@ from wsd_spark.induction.space import make_space
 from wsd_spark.pipeline.counting import Corpus
 from wsd_spark.pipeline.exchange import read_bucket, write_buckets
 from wsd_spark.pipeline.inducing import induce_senses, read_senses
+from wsd_spark.pipeline.inheriting import Inheritance
 from wsd_spark.pipeline.methods import learner_maker, make_inducer
 from wsd_spark.pipeline.shuffling import shuffle
 from wsd_spark.pipeline.training import train, trained
 from wsd_spark.pipeline.windows import sample_windows
-from wsd_spark.pipeline.work import Stage, Work
+from wsd_spark.pipeline.work import Stage, Work, digest
 from wsd_spark.senses.mixtures import mixtures_in
 from wsd_spark.text.vocabulary import Vocabulary
 
 
 class GivenVectors(NamedTuple):
-    file: storage.Entry
     words: list[str]
     vectors: Array
 
+    @property
+    def digest(self) -> str:
+        return digest(self.words, self.vectors.shape, zlib.crc32(self.vectors.data))
+
 
 def learn_vectors(
-    work: Work, corpus: Corpus, settings: Settings, given: GivenVectors | None = None, previous: Sequence[str] = ()
+    work: Work,
+    corpus: Corpus,
+    settings: Settings,
+    given: GivenVectors | None = None,
+    previous: Inheritance | None = None,
 ) -> Stage:
     """The last of those stages. Its result is the training curve."""
     if settings.method == "adagram":
@@ -50,18 +58,19 @@ def learn_vectors(
             write_buckets(stage.file("space"), [make_space(targets, contexts, counts, settings.ice)._asdict()])
         return source.result if isinstance(source, Stage) else []
 
-    origin = given.file if given else source
+    origin = given.digest if given else source
     return work.stage("space", [origin, corpus.words, settings.ice.weighting, settings.ice.whitening], run)
 
 
-def _train_adagram(work: Work, corpus: Corpus, settings: Settings, previous: Sequence[str]) -> Stage:
+def _train_adagram(work: Work, corpus: Corpus, settings: Settings, previous: Inheritance | None) -> Stage:
     shards, maker, adagram = shuffle(work, corpus), learner_maker(settings), settings.adagram
     own: list[object] = ["adagram", adagram.max_senses, adagram.concentration]
     if adagram.guided_share and adagram.max_senses > 1:
         quick = for_guide(settings, corpus.text.result["tokens"])
         vectors = learn_vectors(work, corpus, quick)
         windows = sample_windows(work, corpus, quick)
-        senses = induce_senses(work, corpus, vectors, windows, quick, previous, described=False)
+        held = previous if previous and previous.holds_senses else None
+        senses = induce_senses(work, corpus, vectors, windows, quick, held, described=False)
 
         def run(stage: Stage) -> None:
             write_buckets(stage.file("mixtures"), [mixtures_in(read_senses(senses))._asdict()])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from wsd_spark import storage
 from wsd_spark.arrays import Array, offsets_of
 from wsd_spark.config.settings import Settings
 from wsd_spark.pipeline.exchange import Bucket, join_buckets, write_buckets
-from wsd_spark.pipeline.work import Stage, Work
+from wsd_spark.pipeline.work import Stage, Work, digest
 from wsd_spark.text.encoder import Encoded, Encoder
 from wsd_spark.text.inputs import InputPlan, Part, read_part
 from wsd_spark.text.tally import Tally
@@ -25,7 +25,14 @@ _DOCUMENTS = pa.schema([(name, pa.large_string()) for name in ("id", "title", "t
 _BYTES_PER_BUCKET = 10**9
 
 
-def read_corpus(work: Work, plan: InputPlan, settings: Settings) -> Stage:
+class _Stored(NamedTuple):
+    n_tokens: int
+    checksum: int
+
+
+def read_corpus(work: Work, plan: InputPlan, stamps: object, settings: Settings) -> Stage:
+    """The result's `digest` is of the text itself, so files that were only touched or copied give the same one."""
+
     def run(stage: Stage) -> dict[str, Any]:
         n_buckets = sum(part.size for part in plan.parts) // _BYTES_PER_BUCKET + 1
         results = work.map("Reading", partial(_read, stage, settings, n_buckets), list(enumerate(plan.parts)))
@@ -33,19 +40,26 @@ def read_corpus(work: Work, plan: InputPlan, settings: Settings) -> Stage:
         for part_tally, _ in results:
             tally.add(part_tally)
         tally.check(settings.input)
-        sizes = {name: size for _, stored in results for name, size in stored.items()}
-        return {"parts": list(sizes), "buckets": n_buckets, "tokens": sum(sizes.values()), "tally": tally.to_json()}
+        parts = {name: part for _, stored in results for name, part in stored.items()}
+        return {
+            "parts": list(parts),
+            "buckets": n_buckets,
+            "tokens": sum(n_tokens for n_tokens, _ in parts.values()),
+            "digest": digest(parts, n_buckets, settings.tokens),
+            "tally": tally.to_json(),
+        }
 
-    return work.stage("text", [plan.files, settings.input, settings.tokens], run)
+    labels = [span.label for part in plan.parts for span in part.spans]
+    return work.stage("text", [stamps, labels, settings.input, settings.tokens], run)
 
 
 def part_file(text: Stage, kind: str, part: int) -> str:
     return text.file(kind, text.result["parts"][part])
 
 
-def _read(stage: Stage, settings: Settings, n_buckets: int, task: tuple[int, Part]) -> tuple[Tally, dict[str, int]]:
+def _read(stage: Stage, settings: Settings, n_buckets: int, task: tuple[int, Part]) -> tuple[Tally, dict[str, _Stored]]:
     """A file that cannot be split is stored as several parts, so that no task ever holds all of it."""
-    tally, sizes = Tally(), dict[str, int]()
+    tally, sizes = Tally(), dict[str, _Stored]()
     batches = read_part(task[1], settings.input, tally)
     for first in batches:
         name = f"{task[0]}.{len(sizes)}"
@@ -53,8 +67,9 @@ def _read(stage: Stage, settings: Settings, n_buckets: int, task: tuple[int, Par
     return tally, sizes
 
 
-def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings: Settings, n_buckets: int) -> int:
-    """Take a part's worth of the batches, and return its number of tokens."""
+def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings: Settings, n_buckets: int) -> _Stored:
+    """Take a part's worth of the batches."""
+    checksum = 0
     ids: dict[str, int] = defaultdict(count().__next__)
     encoder, pieces, size = Encoder(Tokeniser(**settings.tokens.model_dump()), ids.__getitem__), [], 0
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
@@ -64,6 +79,7 @@ def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings:
     ):
         for batch in batches:
             documents.write_batch(batch.cast(_DOCUMENTS))
+            checksum = _checksum(batch["text"], checksum)
             pieces.append(_pack(encoder.encode(batch["text"].to_pylist())))
             if (size := size + batch.nbytes) > 2 * settings.input.part_bytes:
                 break
@@ -72,7 +88,13 @@ def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings:
     write_buckets(stage.file("tokens", name), [{**arrays, "words": pack_words(words)}])
     counts = np.bincount(arrays["tokens"] + 1, minlength=1)[1:]
     write_buckets(stage.file("counts", name), _by_word(words, counts, n_buckets))
-    return int(counts.sum())
+    return _Stored(int(counts.sum()), checksum)
+
+
+def _checksum(texts: pa.Array, so_far: int) -> int:
+    _, bounds, content = texts.buffers()
+    offsets = np.frombuffer(bounds, np.int32)[texts.offset : texts.offset + len(texts) + 1]
+    return zlib.crc32(content[offsets[0] : offsets[-1]], zlib.crc32(np.diff(offsets).data, so_far))
 
 
 def _pack(encoded: Encoded) -> Bucket:

@@ -13,15 +13,17 @@ import numpy as np
 
 from wsd_spark import storage
 from wsd_spark.arrays import Array, zero_rows
-from wsd_spark.config.derived import derive
+from wsd_spark.config.derived import derive, for_guide
 from wsd_spark.config.settings import Settings
 from wsd_spark.errors import InputError
+from wsd_spark.pipeline.learning import GivenVectors
 from wsd_spark.pipeline.methods import learner_maker
 from wsd_spark.pipeline.work import Work
 from wsd_spark.text.encoder import Encoder
 from wsd_spark.text.inputs import InputPlan, read_part
 from wsd_spark.text.tally import Tally
 from wsd_spark.text.tokeniser import Tokeniser
+from wsd_spark.text.vocabulary import Vocabulary
 from wsd_spark.training.sampling import choose, keep_chances
 
 _TASK_BYTES = 500e6
@@ -44,7 +46,7 @@ def needs_of(counts: Array, settings: Settings) -> Needs:
     model = sum(table.n_bytes for table in learner_maker(settings)(counts).tables)
     occurrences, replicas = int(np.minimum(counts, settings.senses.max_occurrences).sum()), settings.training.replicas
     # Two snapshots, up to ten rounds of merged changes, and the replicas' changes, which thin out as they are many.
-    training = model * (2 + 10 * 0.5 + 0.5 * replicas**0.7)
+    training = 0 if settings.ice.vectors else model * (2 + 10 * 0.5 + 0.5 * replicas**0.7)
     windows = occurrences * (8 * settings.senses.window + 25) + 3 * model
     disk = counts.sum() * _BYTES_PER_TOKEN + max(training, windows)
     return Needs(model, int(model + _TASK_BYTES), int(disk), occurrences)
@@ -80,27 +82,35 @@ def _gb(n_bytes: float) -> str:
     return f"{n_bytes / 1e9:,.1f} GB"
 
 
-def estimate(plan: InputPlan, settings: Settings, work: Work) -> dict[str, Any]:
+def estimate(plan: InputPlan, settings: Settings, work: Work, given: GivenVectors | None) -> dict[str, Any]:
     """A forecast from a few of the input's parts. It raises the same error as a build would if that cannot fit."""
-    tokens, scale = _sample(plan, settings)
+    tokens, words, scale = _sample(plan, settings)
     seen = np.bincount(tokens[tokens >= 0])
     if len(seen) < 2:
         raise InputError("The sample of the input holds fewer than two words. `wsd-spark text` shows what is read.")
     n_tokens, slots = int(seen.sum() * scale), work.workers.slots
-    settings = derive(settings, n_tokens, slots)
+    settings = derive(settings, n_tokens, slots, given.vectors.shape[1] if given else None)
     counts = _extrapolate(np.sort(seen)[::-1], scale, settings)
+    if given:
+        has_vector = Vocabulary(given.words, seen).find_all(words) >= 0
+        counts = _extrapolate(np.sort(seen[has_vector])[::-1], scale, settings)[: len(given.words)]
     needs, training = needs_of(counts, settings), settings.training
     check_fit(needs, work, training.replicas)
-    occurrences = needs.occurrences * (2 if settings.method == "adagram" and settings.adagram.guided_share else 1)
+    passes = [settings]
+    if settings.method == "adagram" and settings.adagram.guided_share and settings.adagram.max_senses > 1:
+        passes.append(for_guide(settings, n_tokens))
+    seconds = (n_tokens * _SECONDS_PER_TOKEN + len(passes) * needs.occurrences * _SECONDS_PER_OCCURRENCE) / slots
     waves = -(-training.replicas // slots)
-    seconds = n_tokens * training.epochs * _seconds_per_token(tokens, seen, settings) * waves / training.replicas
-    seconds += training.rounds * waves * (_SECONDS_PER_ROUND + 3 * needs.model_bytes / _EXCHANGE_BYTES_PER_SECOND)
-    seconds += (n_tokens * _SECONDS_PER_TOKEN + occurrences * _SECONDS_PER_OCCURRENCE) / slots
+    for one in [] if given else passes:
+        seconds += n_tokens * one.training.epochs * _seconds_per_token(tokens, seen, one) * waves / training.replicas
+        exchanged = 3 * needs_of(counts, one).model_bytes
+        seconds += one.training.rounds * waves * (_SECONDS_PER_ROUND + exchanged / _EXCHANGE_BYTES_PER_SECOND)
+    schedule = training.model_dump(include={"epochs", "rounds", "replicas", "window", "sample"})
     return {
         "tokens": n_tokens,
         "words": len(counts),
         "min_count": settings.vocabulary.min_count,
-        **training.model_dump(include={"epochs", "rounds", "replicas", "window", "sample"}),
+        **(schedule | {"epochs": 0, "rounds": 0, "replicas": 0} if given else schedule),
         "task_bytes": needs.task_bytes,
         "disk_bytes": needs.disk_bytes,
         "slots": slots,
@@ -108,8 +118,8 @@ def estimate(plan: InputPlan, settings: Settings, work: Work) -> dict[str, Any]:
     }
 
 
-def _sample(plan: InputPlan, settings: Settings) -> tuple[Array, float]:
-    """Tokens of parts from across the input, and how many times larger the whole is."""
+def _sample(plan: InputPlan, settings: Settings) -> tuple[Array, list[str], float]:
+    """Tokens of parts from across the input, their words, and how many times larger the whole is."""
     ids: dict[str, int] = defaultdict(count().__next__)
     encoder, pieces, covered = Encoder(Tokeniser(**settings.tokens.model_dump()), ids.__getitem__), [], 0.0
     for number in sorted({(2 * i + 1) * len(plan.parts) // (2 * _SAMPLED_PARTS) for i in range(_SAMPLED_PARTS)}):
@@ -120,7 +130,11 @@ def _sample(plan: InputPlan, settings: Settings) -> tuple[Array, float]:
             if n_tokens > _SAMPLE_TOKENS:
                 break
         covered += min(n_bytes, part.size) if n_tokens > _SAMPLE_TOKENS else part.size
-    return np.concatenate([np.zeros(0, np.int32), *pieces]), sum(part.size for part in plan.parts) / max(covered, 1)
+    return (
+        np.concatenate([np.zeros(0, np.int32), *pieces]),
+        list(ids),
+        sum(part.size for part in plan.parts) / max(covered, 1),
+    )
 
 
 def _extrapolate(seen: Array, scale: float, settings: Settings) -> Array:

@@ -11,16 +11,20 @@ import pyarrow as pa
 from wsd_spark import storage
 from wsd_spark.config.input import InputSettings
 from wsd_spark.errors import InputError
+from wsd_spark.model.folder import model_files
 from wsd_spark.model.results import TagArrays
+from wsd_spark.outputs.destination import Destination
+from wsd_spark.outputs.staging import Staging, files_in
 from wsd_spark.pipeline.fetching import fetch_and_plan
 from wsd_spark.pipeline.progress import Progress
-from wsd_spark.pipeline.work import Work, check_shared
+from wsd_spark.pipeline.work import Work, check_shared, fingerprint, work_folder
 from wsd_spark.pipeline.workers import Workers
 from wsd_spark.tagged import folder
 from wsd_spark.tagged.lines import check_inline, write_inline, write_jsonl
-from wsd_spark.tagged.parquet import MAX_GROUPS, write_parquet, write_senses
+from wsd_spark.tagged.parquet import MAX_GROUPS, files_named, write_parquet, write_senses
 from wsd_spark.tagged.selection import Selection, Tagger, tagger_for
-from wsd_spark.text.inputs import Part, read_part
+from wsd_spark.text.download import is_url
+from wsd_spark.text.inputs import InputPlan, Part, read_part
 from wsd_spark.text.tally import Tally
 
 _WRITERS = {"parquet": (write_parquet, "parquet"), "jsonl": (write_jsonl, "jsonl"), "inline": (write_inline, "txt")}
@@ -35,6 +39,14 @@ class Request:
     format: str = "parquet"
     work_dir: str | None = None
     """Made only if there is something to download."""
+    force: bool = False
+
+
+class _Task(NamedTuple):
+    number: int
+    part: Part
+    receipt: str
+    """Written when the part is finished. Its name is a fingerprint of all that the part's files depend on."""
 
 
 class _Done(NamedTuple):
@@ -45,35 +57,77 @@ class _Done(NamedTuple):
 
 def tag_corpus(request: Request, workers: Workers, progress: Progress) -> dict[str, Any]:
     """Returns the summary that the finished folder holds too."""
-    out, tagger = storage.absolute(request.out), Tagger(request.selection)
-    folder.check_destination(out)
+    out, tagger = Destination(request.out, force=request.force), Tagger(request.selection)
+    out.check_folder(folder.TAGS)
     tagger.model.contents.verify()
     if request.format == "inline":
         check_inline(tagger)
-    work = Work(request.work_dir or f"{out}.work", workers, progress)
-    plan = fetch_and_plan(request.inputs, request.settings, work, out)
-    if any(storage.is_inside(file.uri, out) for file in plan.files):
-        raise InputError(f"The input lies in {out}, which tagging would replace. Give --out another place.")
-    with folder.claimed(out):
-        check_shared(out, workers)
-        folder.begin(out)
-        task = partial(_tag_part, request.selection, request.settings, request.format, out)
-        results, tally = work.map("Tagging", task, list(enumerate(plan.parts))), Tally()
+    downloads = work_folder(out.uri, request.work_dir) if any(map(is_url, request.inputs)) else f"{out.uri}.work"
+    work = Work(downloads, workers, progress)
+    plan = fetch_and_plan(request.inputs, request.settings, work, out.uri)
+    inputs = [*(file.uri for file in plan.files), *model_files(request.selection.version)]
+    with Staging(out._replace(inputs=inputs), folder.TAGS).claimed() as staging:
+        tasks = _tasks(request, plan, staging)
+        run = fingerprint([task.receipt for task in tasks])
+        if staging.completed == run:
+            return folder.read_summary(out.uri)
+        results, tally = _finish(request, tasks, staging, work), Tally()
         for result in results:
             tally.add(result.tally)
         progress.note("\n".join([f"Files read: {len(plan.files):,}", *tally.lines()]))
         tally.check(request.settings)
         if not tally.documents:
             raise InputError(f"There is no text in {', '.join(request.inputs[:3])}. Check the input and its settings.")
+        files = [file for result in results for file in _files_of(result, request.format)]
         if request.format == "parquet":
-            write_senses(out, tagger)
+            write_senses(staging.folder, tagger)
+            files.append(folder.SENSES)
         summary = _summary(request, tagger, results, tally)
-        folder.finish(out, summary)
+        staging.switch(files, summary, run)
     return summary
+
+
+def _tasks(request: Request, plan: InputPlan, staging: Staging) -> list[_Task]:
+    stamps = {stamp[0].uri: stamp for stamp in storage.stamps(plan.files)}
+    reading = request.settings.model_dump(exclude={"max_bad_share"})
+    tasks = []
+    for number, part in enumerate(plan.parts):
+        spans = [(stamps[span.uri], span.label, span.start, span.stop) for span in part.spans]
+        name = fingerprint(request.selection, request.format, reading, number, spans)
+        tasks.append(_Task(number, part, storage.join(staging.root, "receipts", name)))
+    return tasks
+
+
+def _finish(request: Request, tasks: list[_Task], staging: Staging, work: Work) -> list[_Done]:
+    """Tag the parts that no earlier attempt has."""
+    wanted, written, done = {task.receipt for task in tasks}, files_in(staging.folder), {}
+    for entry in storage.entries(storage.join(staging.root, "receipts")):
+        found = _read_receipt(entry.uri) if entry.uri in wanted else None
+        if found and written.issuperset(_files_of(found, request.format)):
+            done[entry.uri] = found
+        else:  # its files are about to be written over
+            storage.delete(entry.uri)
+    if done:
+        work.progress.note(f"Resuming with {len(done):,} of {len(tasks):,} parts done.")
+    if left := [task for task in tasks if task.receipt not in done]:
+        check_shared(staging.root, work.workers)
+        tag = partial(_tag_part, request.selection, request.settings, request.format, staging.folder)
+        done |= zip([task.receipt for task in left], work.map("Tagging", tag, left), strict=True)
+    return [done[task.receipt] for task in tasks]
+
+
+def _files_of(done: _Done, kind: str) -> list[str]:
+    return [file for name in done.files for file in files_named(name)] if kind == "parquet" else done.files
+
+
+def _read_receipt(uri: str) -> _Done:
+    files, n_tags, tally = storage.read_json(uri)
+    return _Done(files, n_tags, Tally.from_json(tally))
 
 
 def _summary(request: Request, tagger: Tagger, results: list[_Done], tally: Tally) -> dict[str, Any]:
     return {
+        "layout": folder.FORMAT,
         "format": request.format,
         "model": tagger.model.contents.manifest["version"],
         "tokeniser": asdict(tagger.model.tokeniser),
@@ -85,13 +139,13 @@ def _summary(request: Request, tagger: Tagger, results: list[_Done], tally: Tall
     }
 
 
-def _tag_part(selection: Selection, settings: InputSettings, kind: str, out: str, task: tuple[int, Part]) -> _Done:
-    (number, part), (write, extension) = task, _WRITERS[kind]
+def _tag_part(selection: Selection, settings: InputSettings, kind: str, out: str, task: _Task) -> _Done:
+    (number, part, receipt), (write, extension) = task, _WRITERS[kind]
     tagger, tally, files, n_tags = tagger_for(selection), Tally(), list[str](), 0
 
     def tagged() -> Iterator[tuple[pa.RecordBatch, TagArrays]]:
         nonlocal n_tags
-        for documents in read_part(part, settings, tally):
+        for documents in read_part(part, settings, tally, located=True):
             tags = tagger.tag(documents["text"])
             n_tags += len(tags.senses)
             yield documents, tags
@@ -100,4 +154,5 @@ def _tag_part(selection: Selection, settings: InputSettings, kind: str, out: str
     for first in batches:  # a part that could not be split becomes several files
         files.append(f"part-{number:05}-{len(files):04}.{extension}")
         write(out, files[-1], chain([first], islice(batches, MAX_GROUPS - 1)), tagger)
+    storage.write_json(receipt, [files, n_tags, tally.to_json()], durable=True)
     return _Done(files, n_tags, tally)

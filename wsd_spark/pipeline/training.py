@@ -61,7 +61,7 @@ def train(
         return _run_rounds(work, job, learner.name)
 
     stage = work.stage("training", [shards, own, settings], run)
-    for name in "curve.json", "replicas", "rounds", "snapshots":
+    for name in "progress", "replicas", "rounds", "snapshots":
         storage.delete(stage.file(name))
     return stage
 
@@ -71,7 +71,7 @@ def trained(stage: Stage, table: str) -> Array:
 
 
 def _run_rounds(work: Work, job: _Job, name: str) -> list[dict[str, Any]]:
-    schedule, checkpoints, log = job.schedule, job.checkpoints, job.checkpoints.stage.file("curve.json")
+    schedule, checkpoints, log = job.schedule, job.checkpoints, job.checkpoints.stage.file("progress/curve.json")
     curve = storage.read_json(log) if storage.exists(log) else []
     if curve:
         work.progress.note(f"Resuming after round {len(curve)} of {schedule.settings.rounds}.")

@@ -14,6 +14,7 @@ from pyspark.sql.types import StringType
 
 from wsd_spark import storage
 from wsd_spark.errors import InputError
+from wsd_spark.model.model import Model
 from wsd_spark.tagged.selection import Selection, select, tagger_for
 
 _TAGS = "array<struct<start: int, stop: int, word: string, sense: string, probability: float>>"
@@ -32,7 +33,7 @@ class SenseTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable,
     def __init__(
         self,
         *,
-        model: str | os.PathLike[str] | None = None,
+        model: Model | str | os.PathLike[str] | None = None,
         inputCol: str | None = None,
         outputCol: str | None = None,
         words: Sequence[str] | None = None,
@@ -41,7 +42,10 @@ class SenseTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable,
         super().__init__()
         self._setDefault(inputCol="text", outputCol="tags", words=[], minProbability=0.0)
         given = {"inputCol": inputCol, "outputCol": outputCol, "words": words, "minProbability": minProbability}
-        given["model"] = None if model is None else storage.absolute(model)
+        if isinstance(words, str):
+            raise InputError(f"Give SenseTagger a list of words, such as [{words!r}].")
+        if model is not None:
+            given["model"] = model.contents.uri if isinstance(model, Model) else storage.absolute(model)
         self._set(**{name: value for name, value in given.items() if value is not None})
 
     def _transform(self, dataset: DataFrame) -> DataFrame:

@@ -12,17 +12,18 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
-from wsd_spark import storage
-from wsd_spark.errors import InputError, WsdError
+from wsd_spark import __version__, storage
+from wsd_spark.errors import InputError
+from wsd_spark.outputs.destination import Destination, FolderKind
 from wsd_spark.pipeline.progress import Progress
 from wsd_spark.pipeline.workers import Workers
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-FORMAT = 1
-"""Raise this when a stage's files or results change, so that no older work is reused."""
-_MARKER = "wsd-spark-work.json"
+FORMAT = 2
+"""Raise this when a stage's files or results change within a release, so that no older work is reused."""
+WORK = FolderKind("a work directory", "wsd-spark-work.json", "stages")
 _MANIFEST = "manifest.json"
 _KEPT = "published.json"
 
@@ -37,11 +38,16 @@ class Stage(NamedTuple):
 
 
 def fingerprint(*inputs: object) -> str:
+    """A digest that no other release shares."""
+    return digest(__version__, FORMAT, *inputs)
+
+
+def digest(*inputs: object) -> str:
     def plain(value: object) -> object:
         return value.model_dump() if isinstance(value, BaseModel) else vars(value)
 
     inputs = tuple(storage.name(value.uri) if isinstance(value, Stage) else value for value in inputs)
-    return hashlib.sha256(json.dumps([FORMAT, *inputs], sort_keys=True, default=plain).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True, default=plain).encode()).hexdigest()[:16]
 
 
 _latest: dict[str, Any] = {}
@@ -59,6 +65,12 @@ def once_per_worker(attempt: str, job: T) -> T:
     return _latest[attempt]
 
 
+def work_folder(out: str, given: str | None) -> str:
+    if given is None and storage.is_bucket(out):
+        raise InputError(f"{out} is a whole bucket, with no place beside it for the corpus's text. Give --work-dir.")
+    return given or f"{out}.work"
+
+
 class Work:
     def __init__(self, uri: str, workers: Workers, progress: Progress) -> None:
         self.uri, self.workers, self.progress = storage.absolute(uri), workers, progress
@@ -69,8 +81,11 @@ class Work:
     @contextmanager
     def exclusively(self) -> Iterator[None]:
         """Keep other runs out, where the file system has locks. Elsewhere they may make each other fail."""
-        storage.claim_folder(self.uri, _MARKER, "a work directory", "--work-dir")
-        with storage.locked(storage.join(self.uri, _MARKER), f"Another run is using {self.uri}. Wait for it to end."):
+        Destination(self.uri, force=None, option="--work-dir").check_folder(WORK)
+        WORK.mark(self.uri)
+        with storage.locked(
+            storage.join(self.uri, WORK.marker), f"Another run is using {self.uri}. Wait for it to end."
+        ):
             yield
 
     def record(self, summary: dict[str, Any], started: float) -> None:
@@ -82,15 +97,23 @@ class Work:
         """Run a stage, unless it has already finished on the same inputs."""
         stage = Stage(storage.join(self.uri, "stages", f"{name}-{fingerprint(*inputs)}"))
         self._used.add(stage.uri)
-        if not storage.exists(stage.file(_MANIFEST)):
+        if not self._is_finished(stage):
             self._check_sharing()
             start = time.perf_counter()
-            storage.write_json(stage.file(_MANIFEST), run(stage))
+            storage.write_json(stage.file(_MANIFEST), {"result": run(stage), "sizes": _sizes(stage)})
             self.add_seconds(name, time.perf_counter() - start)
-        try:
-            return Stage(stage.uri, storage.read_json(stage.file(_MANIFEST)))
-        except ValueError:
-            raise WsdError(f"{stage.uri} is damaged, as after a power cut. Delete {self.uri} and run again.") from None
+        return Stage(stage.uri, storage.read_json(stage.file(_MANIFEST))["result"])
+
+    def _is_finished(self, stage: Stage) -> bool:
+        """A stage that has lost files or their ends, as to a cleaner of old files or a power cut, is done again."""
+        if not storage.exists(stage.file(_MANIFEST)):
+            return False
+        with suppress(ValueError):
+            if storage.read_json(stage.file(_MANIFEST))["sizes"] == _sizes(stage):
+                return True
+        self.progress.note(f"{stage.uri} is damaged, and is made again.")
+        self.discard(stage)
+        return False
 
     def add_seconds(self, name: str, seconds: float) -> None:
         self.seconds[name] = round(self.seconds.get(name, 0) + seconds, 2)
@@ -116,6 +139,12 @@ class Work:
                 self.discard(Stage(entry.uri))
         storage.write_json(storage.join(self.uri, _KEPT), sorted(map(storage.name, self._used)))
 
+    def discard_others(self, stage: Stage) -> None:
+        """Delete the results of the same stage on other inputs."""
+        for entry in storage.entries(storage.join(self.uri, "stages")):
+            if entry.uri != stage.uri and entry.uri.rpartition("-")[0] == stage.uri.rpartition("-")[0]:
+                self.discard(Stage(entry.uri))
+
     def bytes_done(self) -> int:
         """What this build has written so far, in this run or in ones that failed."""
         kept = storage.read_json(uri) if storage.exists(uri := storage.join(self.uri, _KEPT)) else []
@@ -129,18 +158,20 @@ class Work:
             self._is_shared = True
 
 
+def _sizes(stage: Stage) -> dict[str, int]:
+    """Of the files that later stages read. Folders hold only what a stage needs while it runs."""
+    files = [entry for entry in storage.entries(stage.uri) if not entry.is_folder and not storage.is_partial(entry.uri)]
+    return {storage.name(file.uri): file.size for file in files if file.uri != stage.file(_MANIFEST)}
+
+
 def check_shared(folder: str, workers: Workers) -> None:
     """Fail now, and not after hours, if executors do not see the driver's folder."""
     probe = storage.join(folder, f".probe-{new_attempt()}")
     storage.write_bytes(probe, b"")
     try:
-        check_visible(probe, folder, workers)
+        workers.map(partial(_look_for, folder), [probe] * workers.slots)
     finally:
         storage.delete(probe)
-
-
-def check_visible(uri: str, folder: str, workers: Workers) -> None:
-    workers.map(partial(_look_for, folder), [uri] * workers.slots)
 
 
 def _look_for(folder: str, probe: str) -> None:

@@ -2,12 +2,15 @@
 
 import gc
 import json
+import logging
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -142,11 +145,22 @@ def start_spark(master: str | None) -> "SparkContext":
     with tempfile.TemporaryFile() as log:
         quiet = {} if os.environ.get("WSD_SPARK_LOG") else {"stdout": subprocess.DEVNULL, "stderr": log}
         try:
-            return SparkContext(conf=conf, gateway=SparkContext._gateway or launch_gateway(conf, quiet))
+            with _own_interrupts():
+                return SparkContext(conf=conf, gateway=SparkContext._gateway or launch_gateway(conf, quiet))
         except (Py4JError, PySparkException) as error:
             log.seek(0)
             cause = _cause(f"{error}\n{log.read().decode(errors='replace')}")
             raise WsdError(f"Spark did not start: {cause}\nIt needs Java 17 or later and a reachable master.") from None
+
+
+@contextmanager
+def _own_interrupts() -> Iterator[None]:
+    """PySpark's handler of Ctrl-C calls the JVM in the middle of another call, and py4j logs a trace for each."""
+    logging.getLogger().addFilter(lambda record: f"{os.sep}py4j{os.sep}" not in record.pathname)
+    handler = signal.getsignal(signal.SIGINT)
+    yield
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, handler)
 
 
 def _run(function: Callable[[T], R], items: Any) -> list[R]:

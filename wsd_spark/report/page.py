@@ -2,24 +2,35 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from threadpoolctl import threadpool_limits
 
 from wsd_spark import storage
-from wsd_spark.model.export import check_file_destination
 from wsd_spark.model.model import Model
+from wsd_spark.outputs.destination import Destination, FileKind
 from wsd_spark.report.overview import overview
 from wsd_spark.report.words import choose_words, describe_word
+from wsd_spark.text.files import check_uncompressed
+
+_HEAD = re.compile(rb"<!doctype html>.*Content-Security-Policy.*'sha256-.*<title>Senses of ", re.DOTALL)
+_HEAD_BYTES = 1024
 
 
-def write_report(model: Model, title: str, out: str, named: Sequence[str], top: int) -> int:
+def _is_report(uri: str) -> bool:
+    return bool(_HEAD.match(storage.read_start(uri, _HEAD_BYTES)))
+
+
+def write_report(model: Model, title: str, out: Destination, named: Sequence[str], top: int) -> int:
     """Returns how many words the page holds."""
-    check_file_destination(out)
+    out.check_file(FileKind("a report", _is_report))
+    check_uncompressed(out.location)
     with threadpool_limits(1):  # threads only slow such small matrices down
         words = [describe_word(model, word) for word in choose_words(model, named, top)]
-    storage.write_bytes(out, _render(title=title, words=words, **overview(model)).encode(errors="replace"))
+    page = _render(title=title, words=words, **overview(model))
+    storage.write_bytes(out.uri, page.encode(errors="replace"), durable=True)
     return len(words)
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from wsd_spark.arrays import Array, unit
-from wsd_spark.errors import InputError
 from wsd_spark.model.model import Model
 from wsd_spark.model.results import Example
 
@@ -30,11 +29,10 @@ def choose_words(model: Model, named: Sequence[str], top: int) -> list[int]:
 def _ambiguity(model: Model, word: int) -> float:
     """High for two large senses that are far apart. Counting more senses would favour adverbs, which split by topic."""
     first = model.catalogue.offsets[word]
-    try:
+    distance = 1
+    if model.has_vectors:
         one, other = unit(model.vectors[first : first + 2])
         distance = 1 - one @ other
-    except InputError:  # a model with no vectors
-        distance = 1
     return float(model.catalogue.priors[first : first + 2].prod() * distance**2)
 
 
@@ -62,14 +60,9 @@ def _cloud(model: Model, examples: list[Example]) -> list[list[int]]:
 
     The word itself is left out, or its own sense vector would pull the senses apart whatever the contexts say.
     """
-    if len(examples) < _FEWEST_DOTS:
+    if len(examples) < _FEWEST_DOTS or not model.has_vectors:
         return []
-    try:
-        vectors = model.embed(
-            [f"{example.text[: example.start]} {example.text[example.stop :]}" for example in examples]
-        )
-    except InputError:
-        return []
+    vectors = model.embed([f"{example.text[: example.start]} {example.text[example.stop :]}" for example in examples])
     places = _principal_components(vectors.astype(float))
     return np.rint(1000 * (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)).astype(int).tolist()
 

@@ -11,6 +11,9 @@ import numpy as np
 
 from wsd_spark.arrays import Array, offsets_of, owners
 
+_TO_STAY = 0.5
+"""The share of a new sense's evidence that an old one needs. Otherwise those near the limit would come and go."""
+
 
 class Mixtures(NamedTuple):
     sense_offsets: Array
@@ -88,8 +91,13 @@ def priors_from(posteriors: Array) -> Array:
     return mass / mass.sum()
 
 
-def weakest_sense(posteriors: Array, count: int, min_prior: float, min_occurrences: int) -> int | None:
-    """The sense with the least evidence, if that is too little. Evidence is winning occurrences, not prior mass."""
+def weakest_sense(posteriors: Array, least_share: float, earlier: Array | None = None) -> int | None:
+    """The sense with the least evidence, if that is too little. Evidence is winning occurrences, not prior mass.
+
+    `earlier` holds the posteriors of senses that a rebuild holds on to.
+    """
     shares = np.bincount(posteriors.argmax(axis=1), minlength=posteriors.shape[1]) / len(posteriors)
+    if earlier is not None:
+        shares[np.unique((posteriors.T @ earlier).argmax(axis=0))] /= _TO_STAY
     weakest = int(shares.argmin())
-    return weakest if len(shares) > 1 and shares[weakest] < max(min_prior, min_occurrences / count) else None
+    return weakest if len(shares) > 1 and shares[weakest] < least_share else None

@@ -1,6 +1,7 @@
 """Keyword-in-context lines. Counts come from the index, and only the row groups that lines come from are read."""
 
 import os
+import textwrap
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -47,28 +48,57 @@ def concordance(tagged: str | os.PathLike[str], query: str, limit: int = 10, con
 
     A line has up to `context` characters of its paragraph on each side.
     """
+    if limit < 0 or context < 0:
+        raise InputError(f"limit and context must be 0 or more, not {limit} and {context}.")
     folder = storage.absolute(tagged)
     try:
-        summary = read_summary(folder)
-        if summary["format"] != "parquet":
-            raise InputError(f"{folder} holds {summary['format']}, which has no index. Tag with --format parquet.")
-        senses = _senses(folder, query, Tokeniser(**summary["tokeniser"]))
-        entries = [
-            Entry(key, sum(p.occurrences for p in found), list(islice(_lines(folder, key, found, context), limit)))
-            for key, found in _postings(folder, summary["files"], senses).items()
-        ]
-    except (InputError, PermissionError):
-        raise
+        entries = _look_up(folder, query, limit, context)
     except (OSError, ValueError, LookupError, pa.ArrowException) as error:
+        if isinstance(error, InputError) or storage.is_io_failure(error):
+            raise
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"The tagged corpus {folder} is damaged: {cause}.\nCopy it or tag it again.") from None
     return sorted(entries, key=lambda entry: -entry.occurrences)
 
 
+@storage.retried
+def _look_up(folder: str, query: str, limit: int, context: int) -> list[Entry]:
+    """Starts again if `tag` replaces the folder meanwhile."""
+    while True:
+        summary = read_summary(folder)
+        try:
+            entries = _entries(folder, summary, query, limit, context)
+        except Exception:
+            if read_summary(folder) == summary:
+                raise
+        else:
+            if read_summary(folder) == summary:
+                return entries
+
+
+def _entries(folder: str, summary: dict[str, Any], query: str, limit: int, context: int) -> list[Entry]:
+    if summary["format"] != "parquet":
+        raise InputError(f"{folder} holds {summary['format']}, which has no index. Tag with --format parquet.")
+    senses, tagged = _senses(folder, query, Tokeniser(**summary["tokeniser"])), summary["words"]
+    if tagged and not any(sense["word"] in tagged for sense in senses.values()):
+        raise UnknownWordError(
+            f"{query!r} was not tagged in {folder}, which has only {textwrap.shorten(', '.join(tagged), 80)}.\n"
+            "Tag the corpus again, with that --word or with none."
+        )
+    return [
+        Entry(key, sum(p.occurrences for p in found), list(islice(_lines(folder, key, found, context), limit)))
+        for key, found in _postings(folder, summary["files"], senses).items()
+    ]
+
+
+def _parquet(file: pa.NativeFile) -> pq.ParquetFile:
+    return pq.ParquetFile(file, page_checksum_verification=True)
+
+
 def _senses(folder: str, query: str, tokeniser: Tokeniser) -> dict[int, dict[str, str]]:
     """The word and key of each sense id that the query stands for. With `a#1` both a word and a key, the key wins."""
     with storage.open_read(storage.join(folder, SENSES)) as file:
-        table = pq.ParquetFile(file).read()
+        table = _parquet(file).read()
     spelling = tokeniser.word(query.strip())
     for column, value in ("sense", query), ("sense", spelling), ("word", spelling), ("word", query):
         ids = pc.indices_nonzero(pc.equal(table[column], value.encode(errors="replace").decode()))
@@ -90,7 +120,7 @@ def _postings(folder: str, names: list[str], senses: dict[int, dict[str, str]]) 
 
 def _index_rows(uri: str, ids: list[int]) -> Iterator[dict[str, Any]]:
     with storage.open_read(uri) as file:
-        index = pq.ParquetFile(file)
+        index = _parquet(file)
         for group in range(index.num_row_groups):
             known = index.metadata.row_group(group).column(0).statistics
             if known and any(known.min <= sense <= known.max for sense in ids):
@@ -111,7 +141,7 @@ def _lines(folder: str, key: str, postings: list[_Posting], context: int) -> Ite
 
 def _read_group(uri: str, group: int) -> pa.Table:
     with storage.open_read(uri) as file:
-        return pq.ParquetFile(file).read_row_group(group)
+        return _parquet(file).read_row_group(group)
 
 
 def _line(tag: dict[str, Any], text: str, context: int) -> Line:

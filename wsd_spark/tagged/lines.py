@@ -1,6 +1,7 @@
 """Tags as JSON Lines and as inline text, put together by Arrow with no Python object per tag."""
 
 import json
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -13,22 +14,24 @@ from wsd_spark.errors import InputError
 from wsd_spark.model.results import TagArrays
 from wsd_spark.tagged.selection import Tagger
 
+_LIKE_A_TAG = re.compile(rb"#(?<=\S#)(?=\d)")
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def write_jsonl(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
-    """A line for each document: its id, title, text and tags."""
+    """A line for each document: its id, title, text, file and tags."""
     pairs = zip(tagger.words.to_pylist(), tagger.keys.to_pylist(), strict=True)
     middles = _large([f',"word":{_to_json(word)},"sense":{_to_json(key)},"probability":' for word, key in pairs])
     opening, second, closing, nothing, comma = _large(['{"start":', ',"stop":', "}", "", ","])
-    with storage.open_write(storage.join(out, name)) as file:
+    with storage.open_write(storage.join(out, name), durable=True) as file:
         for documents, tags in batches:
             start, stop, chance = (
                 pa.array(c).cast(middles.type) for c in (tags.starts, tags.stops, tags.probabilities)
             )
             pieces = opening, start, second, stop, middles.take(tags.senses), chance, closing
             objects = pa.LargeListArray.from_arrays(tags.offsets, pc.binary_join_element_wise(*pieces, nothing))
-            for document, own in zip(documents.to_pylist(), pc.binary_join(objects, comma).to_pylist(), strict=True):
+            records = documents.drop_columns("uid").to_pylist()  # a line holds its own tags, and needs no join
+            for document, own in zip(records, pc.binary_join(objects, comma).to_pylist(), strict=True):
                 file.write(f'{_to_json(document)[:-1]},"tags":[{own}]}}\n'.encode())
 
 
@@ -40,7 +43,7 @@ def check_inline(tagger: Tagger) -> None:
 def write_inline(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
     """Each text and a line end, with its tagged tokens replaced by their keys."""
     keys = tagger.keys.cast(pa.large_string())
-    with storage.open_write(storage.join(out, name)) as file:
+    with storage.open_write(storage.join(out, name), durable=True) as file:
         for documents, tags in batches:
             pieces = _cut(documents["text"].to_pylist(), tags)
             order = np.arange(len(pieces))
@@ -55,6 +58,10 @@ def _cut(texts: list[str], tags: TagArrays) -> pa.Array:
     characters = np.flatnonzero(np.frombuffer(content, np.uint8) & 0xC0 != 0x80)
     origins = offsets_of([len(text) + 1 for text in texts])[owners(tags.offsets)]
     edges = characters[np.stack([origins + tags.starts, origins + tags.stops], axis=1).reshape(-1)]
+    if b"#" in content:  # so that no `rock#2` of the text's own passes for a tag
+        marks = [found.start() for found in _LIKE_A_TAG.finditer(content)]
+        edges = edges + np.searchsorted(marks, edges)
+        content = _LIKE_A_TAG.sub(rb"\\#", content)
     offsets = np.concatenate([[0], edges, [len(content)]])
     return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content))
 

@@ -30,22 +30,36 @@ _TAGS = pa.schema(
         "word": _NAMES,
         "sense": _NAMES,
         "probability": pa.float32(),
+        "uid": pa.int64(),
     }.items()
 )
 _TAG_STORAGE = {
     "use_dictionary": ["document", "word", "sense"],
-    "column_encoding": {"start": "DELTA_BINARY_PACKED", "stop": "DELTA_BINARY_PACKED"},
+    "column_encoding": dict.fromkeys(["start", "stop", "uid"], "DELTA_BINARY_PACKED"),
     "compression": {"probability": "snappy"},  # the other columns are packed already
 }
-_DOCUMENTS = pa.schema({"document": pa.string(), "title": pa.string(), "text": pa.string(), "tags": pa.int64()})
+_DOCUMENTS = pa.schema(
+    {
+        "document": pa.string(),
+        "title": pa.string(),
+        "text": pa.string(),
+        "tags": pa.int64(),
+        "file": pa.string(),
+        "uid": pa.int64(),
+    }
+)
+
+
+def files_named(name: str) -> list[str]:
+    return [name, f"{TEXT}/{name}", f"{INDEX}/{name}"]
 
 
 def write_parquet(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
     """At most `MAX_GROUPS` batches. Documents with no tag are left out."""
     counts, groups = np.zeros(len(tagger.keys), np.int64), np.zeros(len(tagger.keys), np.uint64)
     with (
-        storage.open_write(storage.join(out, name)) as tag_file,
-        storage.open_write(storage.join(out, TEXT, name)) as text_file,
+        storage.open_write(storage.join(out, name), durable=True) as tag_file,
+        storage.open_write(storage.join(out, TEXT, name), durable=True) as text_file,
         _writer(tag_file, _TAGS, **_TAG_STORAGE) as tag_writer,
         _writer(text_file, _DOCUMENTS, use_dictionary=False, compression="zstd") as text_writer,
     ):
@@ -55,7 +69,7 @@ def write_parquet(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, T
             counts += found
             groups[present] |= np.uint64(1 << group)
             tag_writer.write_batch(_tag_rows(documents, tags, present, tagger), len(tags.senses))
-            texts = pa.record_batch([*documents.columns, sizes], schema=_DOCUMENTS)
+            texts = pa.record_batch([*documents.columns[:3], sizes, *documents.columns[3:]], schema=_DOCUMENTS)
             text_writer.write_batch(texts.filter(sizes > 0), len(texts))
     present = np.flatnonzero(counts)
     index = pa.table({"id": present, "count": counts[present], "groups": groups[present]})
@@ -70,13 +84,19 @@ def write_senses(out: str, tagger: Tagger) -> None:
 def _writer(file: IO[bytes], schema: pa.Schema, **options: Any) -> pq.ParquetWriter:
     # Without Arrow's own schema, every reader sees plain strings.
     return pq.ParquetWriter(
-        file, schema, store_schema=False, write_statistics=False, write_batch_size=1 << 14, **options
+        file,
+        schema,
+        store_schema=False,
+        write_statistics=False,
+        write_page_checksum=True,
+        write_batch_size=1 << 14,
+        **options,
     )
 
 
 def _write_table(uri: str, table: pa.Table) -> None:
-    with storage.open_write(uri) as file:
-        pq.write_table(table, file, _INDEX_GROUP, use_dictionary=False)
+    with storage.open_write(uri, durable=True) as file:
+        pq.write_table(table, file, _INDEX_GROUP, use_dictionary=False, write_page_checksum=True)
 
 
 def _tag_rows(documents: pa.RecordBatch, tags: TagArrays, present: Array, tagger: Tagger) -> pa.RecordBatch:
@@ -93,5 +113,6 @@ def _tag_rows(documents: pa.RecordBatch, tags: TagArrays, present: Array, tagger
         names(word_ranks.astype(np.int32).take(places), tagger.headwords.take(words)),
         names(places, tagger.keys.take(present)),
         tags.probabilities,
+        np.repeat(documents["uid"], np.diff(tags.offsets)),
     ]
     return pa.record_batch(columns, schema=_TAGS)

@@ -12,7 +12,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from wsd_spark import storage
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, WsdError
 from wsd_spark.text import bzip2
 
 CHUNK_BYTES = 1 << 20
@@ -24,6 +24,11 @@ def compression(uri: str) -> str | None:
     """`gz`, `bz2`, `xz` or `zst`, from the name."""
     _, dot, ending = storage.name(uri).lower().rpartition(".")
     return _COMPRESSIONS.get(ending) if dot else None
+
+
+def check_uncompressed(out: str) -> None:
+    if ending := compression(out):
+        raise InputError(f"{out} would not be compressed, whatever its name says. Leave out the .{ending}.")
 
 
 def extension(uri: str) -> str:
@@ -46,6 +51,8 @@ def reading(uri: str) -> Iterator[None]:
     except (OSError, EOFError, lzma.LZMAError, zlib.error, pa.ArrowException) as error:
         if "lseek" in str(error):
             raise InputError(f"{uri} is a pipe or a device. Save its text to a file, and give that.") from None
+        if storage.is_io_failure(error):
+            raise WsdError(f"Reading {uri} failed: {error}\nRun the command again.") from None
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         remedy = "If it is cut off or damaged, fetch it again; check too that its extension is right."
         raise InputError(f"{uri} cannot be read: {cause}.\n{remedy}") from None

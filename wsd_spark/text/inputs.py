@@ -1,15 +1,16 @@
 """Planning the input as parts on the driver, and reading one part in a task."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from wsd_spark.config.input import Format, InputSettings
 from wsd_spark.storage import Entry
 from wsd_spark.text import formats, planning
-from wsd_spark.text.listing import list_files
+from wsd_spark.text.listing import base_folder, list_files
 from wsd_spark.text.readers import dump, parquet, plain, records, wikiextractor
 from wsd_spark.text.readers.batches import evened
 from wsd_spark.text.spans import Span
@@ -43,26 +44,31 @@ class InputPlan(NamedTuple):
 def plan_input(locations: Sequence[str], settings: InputSettings) -> InputPlan:
     """Divide files, folders and globs into parts, which depend on nothing but the input and the settings."""
     entries, passed_over = list_files(locations)
-    labels = _labels([entry.uri for entry in entries])
-    spans = (
-        span for entry, label in zip(entries, labels, strict=True) for span in planning.cut(entry, label, settings)
-    )
+    base = base_folder(locations)
+    spans = (span for entry in entries for span in planning.cut(entry, entry.uri.removeprefix(f"{base}/"), settings))
     parts = [Part(tuple(group), size) for group, size in planning.pack(spans, settings.part_bytes)]
     return InputPlan(entries, passed_over, parts)
 
 
-def _labels(uris: list[str]) -> list[str]:
-    """Each location without the folders that all share."""
-    folders = zip(*(uri.split("/")[:-1] for uri in uris), strict=False)
-    n_shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
-    return [uri.split("/", n_shared)[-1] for uri in uris]
+def read_part(part: Part, settings: InputSettings, tally: Tally, located: bool = False) -> Iterator[pa.RecordBatch]:
+    """A part's documents, as batches of the strings `id`, `title` and `text`. `tally` is complete after the last.
 
-
-def read_part(part: Part, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:
-    """A part's documents, as batches of the strings `id`, `title` and `text`. `tally` is complete after the last."""
-    for batch in evened(batch for span in part.spans for batch in _read_span(span, settings, tally)):
+    `located` documents also have their `file`, and a `uid` that tells them from all others, whatever their ids.
+    """
+    read = _read_located if located else _read_span
+    for batch in evened(batch for span in part.spans for batch in read(span, settings, tally)):
         tally.documents += len(batch)
         yield batch
+
+
+def _read_located(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:
+    """A span's documents count up from a hash of its place, so other files never change their uids."""
+    place = f"{span.uri}@{span.start}".encode(errors="surrogateescape")
+    first = int.from_bytes(hashlib.blake2b(place, digest_size=8).digest()) >> 2  # room to count on in an int64
+    for batch in _read_span(span, settings, tally):
+        uids = pa.array(np.arange(first, first + len(batch)))
+        yield batch.append_column("file", pa.repeat(span.uri, len(batch))).append_column("uid", uids)
+        first += len(batch)
 
 
 def _read_span(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:

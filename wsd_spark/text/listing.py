@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path
 
 from wsd_spark import storage
@@ -21,21 +22,44 @@ _DUMP_INDEX = re.compile(r"-multistream-index\d*\.txt")
 
 
 def list_files(locations: Sequence[str]) -> tuple[list[Entry], list[str]]:
-    """The files to read, each once and in the order given, and those passed over as not being text."""
+    """The files to read, each once and in the order given, and those passed over as not being text or as repeats."""
     wanted: dict[str, Entry] = {}
-    others: dict[str, None] = {}
+    seen: dict[str, None] = {}
     for location in locations:
         with files.reading(location):
-            found = [(entry, ok and not _DUMP_INDEX.search(storage.name(entry.uri))) for entry, ok in _expand(location)]
+            found = list(_expand(location))
         if not found:
             raise InputError(f"{location} holds no files. Check the path.")
-        wanted.update((entry.uri, entry) for entry, ok in found if ok)
-        others.update((entry.uri, None) for entry, ok in found if not ok)
-    passed_over = [uri for uri in others if uri not in wanted]
+        for entry, is_text in found:
+            seen[entry.uri] = None
+            if is_text and not _DUMP_INDEX.search(storage.name(entry.uri)):
+                real = storage.real(entry.uri)
+                if real not in wanted or _n_links(entry.uri) < _n_links(wanted[real].uri):
+                    wanted[real] = entry
+    passed_over = sorted(seen.keys() - {entry.uri for entry in wanted.values()})
     if not wanted:
-        seen = f", only hidden, index or marker files such as {storage.name(passed_over[0])}" if passed_over else ""
-        raise InputError(f"There is no file to read in {', '.join(locations)}{seen}. Give a dump or a text file.")
-    return list(wanted.values()), passed_over
+        only = f", only hidden, index or marker files such as {storage.name(passed_over[0])}" if passed_over else ""
+        raise InputError(f"There is no file to read in {', '.join(locations)}{only}. Give a dump or a text file.")
+    chosen = {entry.uri: entry for entry in wanted.values()}
+    return [chosen[uri] for uri in seen if uri in chosen], passed_over
+
+
+def _n_links(uri: str) -> int:
+    """Of several paths to a file, that with the fewest links names it: `latest` will lead elsewhere next year."""
+    return sum(path.is_symlink() for path in (Path(uri), *Path(uri).parents)) if storage.is_local(uri) else 0
+
+
+def base_folder(locations: Sequence[str]) -> str:
+    """The deepest folder that holds all that these locations stand for, whatever files come and go."""
+    steps = zip(*(_fixed_folder(location).split("/") for location in locations), strict=False)
+    return "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, steps))
+
+
+def _fixed_folder(location: str) -> str:
+    uri = storage.absolute(location)
+    if entry := storage.stat(uri):
+        return uri.rstrip("/") if entry.is_folder else uri.rpartition("/")[0]
+    return _WILDCARD.split(uri)[0].rpartition("/")[0]
 
 
 def _expand(location: str) -> Iterator[tuple[Entry, bool]]:
@@ -81,7 +105,8 @@ def _is_ordinary(entry: Entry) -> bool:
         return False
     if not entry.is_folder or not storage.is_local(entry.uri):
         return True
-    return not Path(entry.uri).parent.resolve().is_relative_to(Path(entry.uri).resolve())
+    path = Path(entry.uri)
+    return not path.is_symlink() or not any(above.resolve().is_relative_to(path.resolve()) for above in path.parents)
 
 
 def _glob(pattern: str) -> list[Entry]:

@@ -1,0 +1,286 @@
+"""A folder that is built again and again, as on a schedule."""
+
+import errno
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import wsd_spark
+from tests.files import content
+from tests.planted import AMBIGUOUS, sentence, write_corpus
+from wsd_spark import storage
+from wsd_spark.config import derived
+
+BUILD = "build corpus.txt --out m"
+METHODS = pytest.mark.parametrize("method", ["ice", "adagram"])
+
+
+def corpus(**options):
+    write_corpus(Path("corpus.txt"), **options)
+
+
+def meanings(location="m", ambiguous=AMBIGUOUS):
+    model = wsd_spark.load(location)
+    asked = [(word, topic) for word, topics in ambiguous.items() for topic in topics]
+    return {(word, topic): model.disambiguate(word, sentence(word, topic)).sense for word, topic in asked}
+
+
+def lopsided(topic):
+    """A corpus in which this is by far the commoner topic of *bank*."""
+    lines = write_corpus(Path("corpus.txt")).read_text().splitlines()
+    kept = [line for number, line in enumerate(lines) if number // 10 % 8 != 1 - topic or number % 2]
+    Path("corpus.txt").write_text("\n".join(kept))
+
+
+def version():
+    return json.loads(Path("m/current.json").read_text())["versions"][0]
+
+
+@METHODS
+def test_keys_keep_their_meaning_unless_they_are_numbered_afresh(sh, method):
+    lopsided(0)
+    sh(f"{BUILD} --set method={method}")
+    before = meanings()
+    assert before["bank", 0] == "bank#1"
+    lopsided(1)
+    sh(f"{BUILD} --set method={method}")
+    assert meanings() == before
+    sh(f"{BUILD} --set method={method} --fresh")
+    assert meanings()["bank", 0] == "bank#2"
+    assert "up to date" in sh(f"{BUILD} --set method={method}")
+
+
+@pytest.mark.parametrize("change", ["ice.ambiguous_below=-0.9", "seed=2", "method=adagram", "tokens.fold_case=false"])
+def test_changed_settings_give_the_senses_of_a_fresh_build_under_the_old_numbers(sh, change):
+    corpus()
+    sh(BUILD)
+    before = meanings()
+    sh(f"{BUILD} --set {change}")
+    sh(f"build corpus.txt --out fresh --set {change}")
+    kept, fresh = wsd_spark.load("m"), wsd_spark.load("fresh")
+    assert np.array_equal(kept.vectors, fresh.vectors)
+    assert all(key == before[asked] for asked, key in meanings().items() if len(kept.senses(asked[0])) > 1)
+
+
+def test_a_collapse_is_refused_and_words_that_return_get_their_numbers(sh):
+    corpus()
+    sh(BUILD)
+    before, keys = meanings(), set(wsd_spark.load("m").inventory().key)
+    corpus(n_documents=10)
+    sh.fails(f"{BUILD} --previous m", "collapsed from 120,000 tokens to 1,000")
+    for seed in 2, 3:  # until the good version is gone
+        sh(f"{BUILD} --force --set seed={seed}")
+    assert "rock" not in wsd_spark.load("m")
+    corpus(seed=4)
+    sh(BUILD)
+    assert meanings() == before
+    assert set(wsd_spark.load("m").inventory().key) == keys
+
+
+def test_a_collapsed_vocabulary_is_refused(sh):
+    corpus()
+    sh(BUILD)
+    sh.fails(f"{BUILD} --set vocabulary.max_size=20", "from 333 words to 20")
+    Path("corpus.txt").write_text(Path("corpus.txt").read_text().replace("t", "x"))
+    sh.fails(BUILD, "of the previous model's text")
+
+
+@METHODS
+def test_a_sense_that_vanishes_and_returns_gets_its_number_and_no_other_sense_does(sh, method):
+    numbers = []
+    for topics in (0, 1, 2), (0, 1), (0, 1, 4), (0, 1, 2):
+        corpus(ambiguous=AMBIGUOUS | {"bank": topics})
+        sh(f"{BUILD} --previous m --set method={method}")
+        numbers.append(meanings(ambiguous={"bank": topics}))
+    assert numbers[3] == numbers[0]
+    assert numbers[2]["bank", 4] == "bank#4"
+
+
+def test_a_sense_stays_when_added_text_takes_it_just_under_the_limit(sh):
+    corpus()
+    limit = "--previous m --set senses.min_prior=0.4"
+    sh(f"{BUILD} {limit}")
+    before, lines = meanings(), Path("corpus.txt").read_text().splitlines()
+    Path("corpus.txt").write_text("\n".join(lines + [line for n, line in enumerate(lines) if n // 10 % 8 == 0]))
+    sh(f"{BUILD} {limit}")
+    assert meanings() == before
+
+
+def test_a_version_that_was_rolled_back_stays_rejected(sh):
+    corpus()
+    sh(BUILD)
+    good = version()
+    corpus(seed=1)
+    sh(BUILD)
+    sh("rollback m")
+    assert "rolled back" in sh(BUILD)
+    corpus(seed=1)  # the same text in a new file
+    shutil.rmtree("m.work")
+    assert sh.json(BUILD)["status"] == "rejected"
+    assert version() == good
+    assert sh.json(f"{BUILD} --force")["status"] == "published"
+    sh("rollback m")
+    corpus(seed=2)
+    assert sh.json(BUILD)["status"] == "published"
+
+
+def test_undoing_a_rollback_rejects_nothing(sh):
+    for seed in 0, 1:
+        corpus(seed=seed)
+        sh(BUILD)
+    sh("rollback m")
+    sh("rollback m")
+    assert "up to date" in sh(BUILD)
+    corpus(seed=0)
+    assert "Published" in sh(BUILD)
+
+
+def test_an_edit_that_keeps_the_size_and_time_is_seen_and_a_touch_is_not(sh):
+    corpus()
+    sh(BUILD)
+    times = os.stat("corpus.txt")
+    Path("corpus.txt").write_text(Path("corpus.txt").read_text().replace("bank", "bonk"))
+    os.utime("corpus.txt", ns=(times.st_atime_ns, times.st_mtime_ns))
+    sh(BUILD)
+    assert "bonk" in wsd_spark.load("m")
+    Path("corpus.txt").touch()
+    assert "up to date" in sh(BUILD)
+
+
+def test_other_defaults_or_another_release_are_a_change(sh, monkeypatch):
+    corpus()
+    sh(BUILD)
+    monkeypatch.setitem(derived.TEMPERATURES, "centroid", 0.2)
+    assert "Published" in sh(BUILD)
+    for module in "wsd_spark.pipeline.build", "wsd_spark.pipeline.work":
+        monkeypatch.setattr(f"{module}.__version__", "99")
+    assert "training" in sh.json(BUILD)["seconds"]
+
+
+def test_missing_centroids_are_written_again_and_a_failure_keeps_the_old_ones(sh, monkeypatch):
+    corpus()
+    build = f"{BUILD} --set ice.write_centroids=centroids"
+    sh(build)
+    assert "up to date" in sh(build)
+    shutil.rmtree("centroids")
+    sh(build)
+    before = content("centroids")
+    assert any(name.endswith(".parquet") for name in before)
+    monkeypatch.setattr(storage, "write_array", failing(errno.ENOSPC, storage.write_array, "priors"))
+    sh.fails(f"{build} --set ice.restarts=1", "No space", code=1)
+    assert content("centroids") == before
+
+
+def test_a_stage_that_has_lost_a_file_is_done_again(sh):
+    corpus()
+    sh(f"{BUILD} --until training")
+    next(Path("m.work/stages").glob("space-*/space")).write_bytes(b"")
+    assert "made again" in sh(BUILD)
+    assert len(set(meanings().values())) == 8
+
+
+def quoted(folder):
+    """The files that hold three words of the corpus in a row, or a path."""
+    lines = Path("corpus.txt").read_text().splitlines()
+    phrases = [" ".join(line.split()[start : start + 3]).encode() for line in lines[:40] for start in range(0, 90, 9)]
+    return [name for name, data in content(folder).items() if any(one in data for one in [*phrases, b"secret"])]
+
+
+def test_a_private_rebuild_takes_the_text_out_of_earlier_versions(sh):
+    corpus()
+    sh(BUILD)
+    before = meanings()
+    assert quoted("m")
+    sh(f"{BUILD} --set senses.examples=false")
+    assert quoted("m") == []
+    assert "another sense" not in sh("diff m")
+    sh("rollback m")
+    assert meanings() == before
+
+
+def test_a_bad_record_is_not_quoted_in_the_model(sh):
+    corpus()
+    documents = [
+        f'<doc id="{n}">\n{line}\n</doc>\n' for n, line in enumerate(Path("corpus.txt").read_text().split("\n"))
+    ]
+    Path("secret.txt").write_text("".join([*documents[:5], "a secret line\n", *documents[5:]]))
+    assert "a secret line" in sh("build secret.txt --out m --set senses.examples=false")
+    assert quoted("m") == []
+
+
+def failing(number, function, part):
+    def run(uri, *arguments, **options):
+        if part in uri:
+            raise OSError(number, os.strerror(number))
+        return function(uri, *arguments, **options)
+
+    return run
+
+
+def test_a_version_that_cannot_be_deleted_waits_for_the_next_run(sh, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "delete", failing(errno.ENOTEMPTY, storage.delete, "/versions/"))
+        for seed in range(3):
+            corpus(seed=seed)
+            sh(BUILD)
+        assert len(os.listdir("m/versions")) == 3
+        sh.fails(f"{BUILD} --set senses.examples=false", "still holds sentences", code=1)
+    sh(f"{BUILD} --set senses.examples=false")
+    assert len(os.listdir("m/versions")) == 2
+    assert quoted("m") == []
+
+
+def test_a_model_that_another_run_has_replaced_meanwhile_is_not_published(sh, monkeypatch):
+    from wsd_spark.pipeline import build
+    from wsd_spark.versions.publishing import roll_back
+
+    for seed in range(2):
+        corpus(seed=seed)
+        sh(BUILD)
+    describe = build.describe_senses
+    monkeypatch.setattr(build, "describe_senses", lambda *arguments: roll_back("m") and describe(*arguments))
+    sh.fails(f"{BUILD} --set senses.window=9", "has changed since this run began", code=1)
+
+
+@pytest.mark.parametrize("name", ["example_text", "rule_features"])
+def test_a_rebuild_repairs_a_damaged_model_and_keeps_its_keys(sh, name):
+    lopsided(0)
+    sh(BUILD)
+    lopsided(1)
+    sh(BUILD)
+    before = meanings()
+    damaged = Path(f"m/versions/{version()}/{name}.npy")
+    damaged.write_bytes(damaged.read_bytes()[:-64] + b"\1" * 64)
+    assert "Published" in sh(BUILD)
+    assert meanings() == before
+
+
+def test_keys_that_cannot_be_read_are_not_silently_replaced(sh):
+    corpus()
+    sh(BUILD)
+    Path(f"m/versions/{version()}/manifest.json").write_text("{")
+    sh.fails(BUILD, "--fresh")
+    assert "Published" in sh(f"{BUILD} --fresh")
+
+
+def test_a_gate_with_nothing_to_compare_does_not_pass(sh):
+    corpus()
+    Path("words.txt").write_text("kumquat\nzither\n")
+    on_words = "--set publishing.max_drop=0.1 --set 'publishing.evaluate=[\"words.txt\"]'"
+    assert "could not compare" in sh(f"{BUILD} {on_words}")
+    sh.fails(f"{BUILD} {on_words} --set senses.window=9", "cannot compare", code=1)
+    trial = "build corpus.txt --out trial --previous m --set publishing.max_drop=0.1 --set pseudowords.pairs=8"
+    sh.fails(trial, "cannot compare", code=1)
+    assert "could not compare" in sh(f"{trial} --force")
+
+
+def test_a_dry_run_with_given_vectors_forecasts_no_training(sh):
+    corpus()
+    Path("vectors.txt").write_text("".join(f"{word} 1 {len(word)}\n" for word in ("bank", "rock", "the")))
+    forecast = sh.json(f"{BUILD} --dry-run --set ice.vectors=vectors.txt")
+    assert forecast["epochs"] == forecast["rounds"] == 0
+    assert forecast["words"] == 3

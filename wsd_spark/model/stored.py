@@ -1,0 +1,200 @@
+"""One version of a model as files: a sealed manifest, and arrays that are checked as they are read."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from wsd_spark import storage
+from wsd_spark.arrays import Array
+from wsd_spark.errors import DamagedModelError, ModelError, WsdError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+BLOCK_BYTES = 1 << 17
+"""Rows have a checksum for each block of about this size, so that a query checks little more than it reads."""
+_OF_THE_FILES = ("format", "version", "follows", "arrays", "blocks")
+
+
+class Contents(NamedTuple):
+    """All that a model is."""
+
+    manifest: dict[str, Any]
+    arrays: Mapping[str, Array]
+    uri: str = ""
+    """Its version folder, once it has one."""
+
+    def rows(self, name: str) -> Array:
+        """An array of which a few rows are wanted. A stored one can only be indexed by rows, and checks just those."""
+        if isinstance(self.arrays, _StoredArrays):
+            return cast(Array, self.arrays.opened(name))
+        return self.arrays[name]
+
+    def verify(self) -> None:
+        """Check every stored array against its checksum."""
+        for name in self.arrays:
+            self.arrays[name]
+
+
+def seal(contents: Contents, follows: list[str]) -> Contents:
+    """With the arrays' checksums in the manifest, and a version that is the digest of it all."""
+    manifest = {key: value for key, value in contents.manifest.items() if key not in _OF_THE_FILES}
+    manifest["format"] = FORMAT
+    manifest["follows"] = follows
+    manifest["arrays"] = {name: _describe(array) for name, array in contents.arrays.items()}
+    manifest["blocks"] = {name: _blocks(array) for name, array in contents.arrays.items() if array.nbytes > BLOCK_BYTES}
+    return Contents({**json.loads(json.dumps(manifest, sort_keys=True)), "version": _digest(manifest)}, contents.arrays)
+
+
+def write_version(sealed: Contents, uri: str) -> None:
+    for name, array in sealed.arrays.items():
+        storage.write_array(storage.join(uri, f"{name}.npy"), array, durable=True)
+    storage.write_json(storage.join(uri, MANIFEST), sealed.manifest, durable=True)
+
+
+def read_manifest(uri: str) -> dict[str, Any]:
+    with reading(uri):
+        manifest = storage.read_json(storage.join(uri, MANIFEST))
+        if manifest["format"] > FORMAT:
+            raise ModelError(f"{uri} has model format {manifest['format']}, which needs a newer wsd_spark.")
+        if manifest["version"] != _digest(manifest):
+            raise ValueError(f"{MANIFEST} has been changed")
+    return manifest
+
+
+def read_version(uri: str) -> Contents:
+    manifest = read_manifest(uri)
+    return Contents(manifest, _StoredArrays(uri, manifest), uri)
+
+
+def deleted(uri: str) -> WsdError:
+    return WsdError(
+        f"The model version {uri} has been deleted, as happens when later ones are published.\n"
+        "Start again with the current one, or raise publishing.keep_versions."
+    )
+
+
+@contextmanager
+def reading(uri: str, cause: str = "") -> Iterator[None]:
+    """Whatever fails inside means damage, unless the storage itself failed."""
+    try:
+        yield
+    except (WsdError, MemoryError):
+        raise
+    except Exception as error:  # NumPy's parser of headers alone raises half a dozen kinds
+        if storage.is_io_failure(error):
+            raise
+        raise DamagedModelError(
+            f"The model at {uri} is damaged: {cause or error}.\nCopy it again, rebuild it, or use `wsd-spark rollback`."
+        ) from None
+
+
+class _StoredArrays(Mapping[str, Array]):
+    """Local arrays are mapped at once, and so outlive their version's deletion. Remote ones are fetched when used."""
+
+    def __init__(self, uri: str, manifest: dict[str, Any]) -> None:
+        self._uri = uri
+        self._described = manifest["arrays"]
+        self._blocks = manifest.get("blocks", {})
+        self._opened: dict[str, _CheckedRows] = {}
+        for name in self._described if storage.is_local(uri) else ():
+            self.opened(name)
+
+    def __getitem__(self, name: str) -> Array:
+        return self.opened(name).whole()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._described)
+
+    def __len__(self) -> int:
+        return len(self._described)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._described
+
+    def opened(self, name: str) -> "_CheckedRows":
+        if name not in self._opened:
+            array = self._read(name, self._described[name])
+            whole = {"rows": max(len(array), 1), "crc32": f"{self._described[name]['crc32']:08x}"}
+            self._opened[name] = _CheckedRows(array, self._blocks.get(name, whole), self._uri, name)
+        return self._opened[name]
+
+    def _read(self, name: str, expected: dict[str, Any]) -> Array:
+        with reading(self._uri, f"{name}.npy is missing, cut short or changed"):
+            try:
+                array = storage.read_array(storage.join(self._uri, f"{name}.npy"))
+            except FileNotFoundError:
+                if not storage.exists(storage.join(self._uri, MANIFEST)):
+                    raise deleted(self._uri) from None
+                raise
+            if array.dtype.str != expected["type"] or list(array.shape) != expected["shape"]:
+                raise ValueError
+        return array
+
+
+class _CheckedRows:
+    """An array that checks each block of rows when it is first read."""
+
+    def __init__(self, array: Array, blocks: dict[str, Any], uri: str, name: str) -> None:
+        self.shape = array.shape
+        self._array, self._uri, self._name = array, uri, name
+        self._block_rows: int = blocks["rows"]
+        self._checksums = np.frombuffer(bytes.fromhex(blocks["crc32"]), ">u4")
+        self._is_checked = np.zeros(len(self._checksums), bool)
+        # A program that reads this often will soon have read most blocks, and is better off checking them all.
+        self._reads_left = len(self._checksums)
+        self._is_whole = False
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def __getitem__(self, rows: int | slice | Array) -> Array:
+        if not self._is_whole:
+            self._reads_left -= 1
+            if self._reads_left > 0:
+                self._check(self._blocks_of(rows))
+            else:
+                self.whole()
+        return self._array[rows]
+
+    def whole(self) -> Array:
+        if not self._is_whole:
+            self._check(np.arange(len(self._checksums)))
+            self._is_whole = True
+        return self._array
+
+    def _blocks_of(self, rows: int | slice | Array) -> Array:
+        if isinstance(rows, slice):
+            rows = np.arange(*rows.indices(len(self)))
+        return np.ravel(rows) % len(self) // self._block_rows
+
+    def _check(self, blocks: Array) -> None:
+        for block in set(blocks[~self._is_checked[blocks]].tolist()):
+            rows = self._array[block * self._block_rows : (block + 1) * self._block_rows]
+            with reading(self._uri):
+                if _checksum(rows) != self._checksums[block]:
+                    raise ValueError(f"{self._name}.npy does not match its checksum")
+            self._is_checked[block] = True
+
+
+def _checksum(array: Array) -> int:
+    return zlib.crc32(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+
+
+def _describe(array: Array) -> dict[str, Any]:
+    return {"type": array.dtype.str, "shape": list(array.shape), "crc32": _checksum(array)}
+
+
+def _blocks(array: Array) -> dict[str, Any]:
+    n_rows = max(BLOCK_BYTES * len(array) // array.nbytes, 1)
+    checksums = [_checksum(array[start : start + n_rows]) for start in range(0, len(array), n_rows)]
+    return {"rows": n_rows, "crc32": np.array(checksums, ">u4").tobytes().hex()}
+
+
+def _digest(manifest: dict[str, Any]) -> str:
+    rest = json.dumps({key: value for key, value in manifest.items() if key != "version"}, sort_keys=True)
+    return hashlib.sha256(rest.encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""A model over time: publishing and rolling back, keeping keys, and differences."""

@@ -1,0 +1,197 @@
+"""Adding a version to a model folder, and going back to the one before."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import StrEnum
+from typing import Any
+
+from wsd_spark import storage
+from wsd_spark.errors import DamagedModelError, WsdError
+from wsd_spark.model.folder import (
+    MARKER,
+    POINTER,
+    VERSION_NAME,
+    VERSIONS,
+    Pointer,
+    earlier_version,
+    read_pointer,
+    version_uri,
+    write_pointer,
+)
+from wsd_spark.model.stored import MANIFEST, Contents, read_manifest, read_version, seal, write_version
+from wsd_spark.outputs.destination import Destination, FolderKind
+
+_MODEL = FolderKind("a model", MARKER, f"{POINTER}|{VERSIONS}")
+_ABANDONED_SECONDS = 24 * 3600
+"""A store has no locks, so a version that the pointer does not name may be one that another run is still writing."""
+
+
+class Maker(StrEnum):
+    """The kinds of model that never push each other out."""
+
+    build = "a built model"
+    trial = "a trial with pseudo-words"
+    imported = "an imported model"
+    lexicon = "a fitted lexicon"
+    tagger = "a tagger"
+
+
+def maker_of(manifest: dict[str, Any]) -> Maker:
+    if manifest["kind"] in ("lexicon", "tagger"):
+        return Maker[manifest["kind"]]
+    if "build" not in manifest:
+        return Maker.imported
+    return Maker.trial if manifest["build"]["settings"]["pseudowords"]["pairs"] else Maker.build
+
+
+def check_destination(destination: Destination, maker: Maker, takes_over_import: bool = False) -> None:
+    """An import can be carried on by a build that names it as its previous model."""
+    replaced = {maker}
+    if maker == Maker.build:
+        replaced |= {Maker.trial, Maker.imported} if takes_over_import else {Maker.trial}
+
+    def other_kind(folder: str) -> str | None:
+        held = next(map(maker_of, _manifests(folder)), maker)
+        return None if held in replaced else f"{held}, and this is {maker}"
+
+    destination.check_folder(_MODEL._replace(objection=other_kind))
+
+
+def _manifests(folder: str) -> Iterator[dict[str, Any]]:
+    for name in history(folder).versions:
+        with suppress(DamagedModelError):
+            yield read_manifest(version_uri(folder, name))
+
+
+def history(folder: str) -> Pointer:
+    """A folder's pointer or, if that is damaged or lost, the whole versions that it holds, newest first."""
+    with suppress(DamagedModelError):
+        if (pointer := read_pointer(folder)).versions:
+            return pointer
+    manifests = {name: storage.stat(storage.join(version_uri(folder, name), MANIFEST)) for name in _stored(folder)}
+    written = {name: entry.modified_ns for name, entry in manifests.items() if entry}
+    return Pointer(sorted(written, key=written.__getitem__, reverse=True), [])
+
+
+def _stored(folder: str) -> list[str]:
+    names = (storage.name(entry.uri) for entry in storage.entries(storage.join(folder, VERSIONS)))
+    return list(filter(VERSION_NAME.fullmatch, names))
+
+
+def build_origin(recipe: str, is_fresh: bool) -> str:
+    return f"{recipe}-fresh" if is_fresh else recipe
+
+
+def origin(manifest: dict[str, Any]) -> str:
+    """What a version has in common with any other that the same command makes from the same input."""
+    if recipe := manifest.get("build", {}).get("recipe"):
+        return build_origin(recipe, manifest["build"]["previous"] is None)
+    essence = [manifest["arrays"], manifest.get("tokeniser"), manifest.get("rule_settings")]
+    return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def rejection(location: str) -> str:
+    return (
+        f"{location} stays as it is: a model from this input and these settings was rolled back.\n"
+        "Change them, or add --force to publish it again."
+    )
+
+
+def publish(contents: Contents, destination: Destination, keep: int = 2, replacing: list[str] | None = None) -> str:
+    """Make `contents` the current version, and return its version folder.
+
+    `replacing` holds the name of the version that must still be current, or nothing if there must be none.
+    """
+    folder = destination.uri
+    check_destination(destination, maker_of(contents.manifest), takes_over_import=replacing is not None)
+    _MODEL.mark(folder)
+    with storage.locked(storage.join(folder, MARKER)):
+        earlier = history(folder)
+        _check_unmoved(destination, earlier.versions[:1], replacing)
+        # Naming the predecessor means that a version's folder is never one that another run is about to delete.
+        sealed = seal(contents, earlier.versions[:1])
+        name, made_from = sealed.manifest["version"], origin(sealed.manifest)
+        if made_from in earlier.rejected and not destination.force:
+            raise WsdError(rejection(destination.location))
+        write_version(sealed, version_uri(folder, name))
+        kept = [other for other in earlier.versions if other != name][: keep - 1]
+        if _is_private(sealed.manifest):
+            kept = [copy for other in kept for copy in _without_text(folder, other)]
+        if not storage.is_local(folder):  # with no lock, the writing left time for another run
+            _check_unmoved(destination, [v for v in history(folder).versions if v != name][:1], earlier.versions[:1])
+        write_pointer(folder, Pointer([name, *kept], [other for other in earlier.rejected if other != made_from]))
+        _prune(folder, [name, *kept], _is_private(sealed.manifest), earlier.versions)
+    return version_uri(folder, name)
+
+
+def _check_unmoved(destination: Destination, current: list[str], expected: list[str] | None) -> None:
+    """Two models that were numbered from the same one could give one new key two meanings."""
+    if expected not in (None, current):
+        raise WsdError(f"Not published: {destination.location} has changed since this run began. Run it again.")
+
+
+def _is_private(manifest: dict[str, Any]) -> bool:
+    return "build" in manifest and not manifest["build"]["settings"]["senses"]["examples"]
+
+
+def _without_text(folder: str, name: str) -> list[str]:
+    """The name of a version or, if it quotes the corpus, of a copy that does not. A damaged one has no copy."""
+    try:
+        manifest, arrays, _ = read_version(version_uri(folder, name))
+        wanted = [array for array in arrays if not array.startswith("example_")]
+        had_bad_records = manifest.get("build", {}).get("corpus", {}).pop("examples", None)
+        if len(wanted) == len(arrays) and not had_bad_records:
+            return [name]
+        copy = Contents({**manifest, "copy_of": name}, {array: arrays[array] for array in wanted})
+    except DamagedModelError:
+        return []
+    sealed = seal(copy, manifest["follows"])
+    write_version(sealed, version_uri(folder, sealed.manifest["version"]))
+    return [sealed.manifest["version"]]
+
+
+def tidy(folder: str) -> None:
+    """Delete the versions that an earlier run could not."""
+    with storage.locked(storage.join(folder, MARKER)):
+        kept = read_pointer(folder).versions
+        _prune(folder, kept, _is_private(read_manifest(version_uri(folder, kept[0]))), [])
+
+
+def _prune(folder: str, kept: list[str], is_private: bool, published: list[str]) -> None:
+    """A version that cannot be deleted, as when it is mapped on NFS, waits for the next run, unless it holds text."""
+    for name in set(_stored(folder)) - set(kept):
+        uri = version_uri(folder, name)
+        try:
+            if is_private or name in published or _is_abandoned(uri):
+                storage.delete(storage.join(uri, MANIFEST))  # first, so that a reader takes it as gone, not damaged
+                storage.delete(uri)
+        except OSError as error:
+            if is_private and storage.exists(storage.join(uri, "example_text.npy")):
+                raise WsdError(f"{uri} still holds sentences of the corpus: {error}\nRun the command again.") from None
+
+
+def _is_abandoned(uri: str) -> bool:
+    if storage.is_local(uri):
+        return True
+    newest = max((entry.modified_ns for entry in storage.entries(uri)), default=0)
+    return time.time() - newest / 1e9 > _ABANDONED_SECONDS
+
+
+def roll_back(location: str) -> str:
+    """Swap the current version with the one before it, and return the name of the new current one."""
+    folder = storage.absolute(location)
+    earlier_version(location)  # only a model folder has a marker to lock
+    with storage.locked(storage.join(folder, MARKER)):
+        restored = read_version(earlier_version(location))
+        restored.verify()
+        (left, name, *older), rejected = read_pointer(folder)
+        if origin(restored.manifest) in rejected:  # a rollback is being undone
+            rejected.remove(origin(restored.manifest))
+        else:
+            with suppress(DamagedModelError):
+                rejected.append(origin(read_manifest(version_uri(folder, left))))
+        write_pointer(folder, Pointer([name, left, *older], rejected))
+    return name
