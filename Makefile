@@ -1,6 +1,5 @@
-# Every target sets up .venv on first use. `make test EXTRAS=dev,tagger` also installs PyTorch and tests the tagger.
+# Every target sets up .venv on first use.
 PYTHON ?= python3
-EXTRAS ?= dev
 BIN := .venv/bin
 SETUP := PYTHON="$(PYTHON)" scripts/setup.sh
 
@@ -11,7 +10,7 @@ demo:
 	$(BIN)/wsd-spark demo
 
 test:
-	@$(SETUP) $(EXTRAS)
+	@$(SETUP) dev,tagger
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

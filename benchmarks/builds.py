@@ -12,7 +12,7 @@ from benchmarks.peers import GENSIM, train_gensim
 from wsd_spark.arrays import unit
 from wsd_spark.config.settings import TrainingSettings
 from wsd_spark.evaluation.datasets import read_dataset
-from wsd_spark.pipeline.exchange import read_bucket
+from wsd_spark.pipeline.runtime.exchange import read_bucket
 from wsd_spark.text.vocabulary import unpack_words
 
 _TRAINED = "vocabulary-*/vocabulary", "training-*/targets.npy"

@@ -4,19 +4,17 @@ import os
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from contextlib import suppress
 from functools import cache
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from wsd_spark.config.input import InputSettings
-from wsd_spark.text.encoder import Encoder
-from wsd_spark.text.inputs import plan_input, read_part
-from wsd_spark.text.tally import Tally
+from wsd_spark.corpus.inputs import plan_input, read_part
+from wsd_spark.corpus.tally import Tally
+from wsd_spark.text.indexer import growing_indexer
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary
 
@@ -40,9 +38,8 @@ def texts(*locations):
 @cache
 def encoded(*locations, min_count=20):
     """A corpus as one stream of word ids, with its vocabulary."""
-    ids = defaultdict(count().__next__)
-    encoder = Encoder(Tokeniser(), ids.__getitem__)
-    tokens = np.concatenate([encoder.encode(batch).tokens for batch in texts(*locations)])
+    indexer, ids = growing_indexer(Tokeniser())
+    tokens = np.concatenate([indexer.index(batch).tokens for batch in texts(*locations)])
     counts, words = np.bincount(tokens[tokens >= 0]), list(ids)
     order = np.argsort(-counts, kind="stable")[: (counts >= min_count).sum()]
     ranks = np.full(len(counts) + 1, -2, np.int32)

@@ -17,17 +17,18 @@ import numpy as np
 import wsd_spark
 from benchmarks.common import DATA
 from wsd_spark.config.dictionary import LexiconSettings
-from wsd_spark.evaluation.all_words import read_semcor, semcor_files
+from wsd_spark.corpus.files import open_text
+from wsd_spark.dictionary.fit import fit_model, prepare
+from wsd_spark.dictionary.link import Link, link_senses, sense_directions
+from wsd_spark.dictionary.objective import solve
+from wsd_spark.dictionary.readers.any_format import read_lexicon
+from wsd_spark.dictionary.word_vectors import word_vectors_of
 from wsd_spark.evaluation.datasets import read_dataset
 from wsd_spark.evaluation.evaluate import evaluate
-from wsd_spark.lexicon.objective import solve
-from wsd_spark.lexicon.reading import read_lexicon
-from wsd_spark.model.fitting import fit_model, prepare
-from wsd_spark.model.kinds import model_of
-from wsd_spark.model.linking import Link, link_senses, sense_directions
+from wsd_spark.evaluation.readers.all_words import read_semcor, semcor_files
 from wsd_spark.model.model import Model
-from wsd_spark.model.word_vectors import word_vectors_of
-from wsd_spark.text.files import open_text
+from wsd_spark.opening import model_of
+from wsd_spark.senses.mixtures import mixtures_in
 
 
 def fit(options: argparse.Namespace) -> None:
@@ -73,7 +74,8 @@ def links(options: argparse.Namespace) -> None:
     shared = {word for word in shared if len(induced.senses(word)) > 1 and len(fitted.senses(word)) > 1}
     instances = [one for one in instances if one.occurrence.word in shared]
     linked = {link.sense: link for link in link_senses(induced, fitted, sorted(shared), -1)}
-    found = [linked[result.sense] for result in induced.disambiguate_many([one.occurrence for one in instances])]
+    posteriors = induced.posteriors([one.occurrence for one in instances])
+    found = [linked[max(posterior, key=posterior.get)] for posterior in posteriors]
     is_right = np.array([link.target in one.gold for link, one in zip(found, instances, strict=True)])
     chance = np.mean([1 / len(fitted.catalogue.of_word(fitted.word_id(one.occurrence.word))) for one in instances])
     print(f"{len(found):,} occurrences: {is_right.mean():.1%} right, against {chance:.1%} by chance")
@@ -88,10 +90,11 @@ def links(options: argparse.Namespace) -> None:
 def show_new_senses(induced: Model, fitted: Model, links: list[Link]) -> None:
     """How many senses get no link, with their dictionary sense present and with it taken out."""
     directions, catalogue, without = sense_directions(induced), fitted.catalogue, []
+    components = mixtures_in(fitted.contents.arrays).component_vectors
     for link in links:
         target, direction = fitted.sense_id(link.target), directions[induced.sense_id(link.sense)]
         others = [sense for sense in catalogue.of_word(catalogue.words[target]) if sense != target]
-        without.append((fitted.mixtures.component_vectors[others, : len(direction)] @ direction).max(initial=-1))
+        without.append((components[others, : len(direction)] @ direction).max(initial=-1))
     for least in 0.35, 0.5:
         present, absent = np.mean([link.similarity < least for link in links]), np.mean(np.less(without, least))
         print(f"No link at {least}, of {len(links):,} senses: {present:.1%}, and {absent:.1%} with the sense taken out")

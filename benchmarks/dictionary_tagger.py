@@ -21,11 +21,11 @@ from wsd_spark.config.loading import load_settings
 from wsd_spark.evaluation.datasets import read_dataset
 from wsd_spark.evaluation.evaluate import evaluate
 from wsd_spark.evaluation.sets import Instance, LabelledSet
-from wsd_spark.model.kinds import model_of
+from wsd_spark.formats.given_vectors import read_word_vectors
 from wsd_spark.model.model import Model
-from wsd_spark.model.supervising import train_model
-from wsd_spark.model.word_vectors import read_word_vectors
+from wsd_spark.opening import model_of
 from wsd_spark.outputs.destination import Destination
+from wsd_spark.supervised.train_tagger import train_model
 from wsd_spark.versions.publishing import publish
 
 VARIANTS = {
@@ -59,7 +59,7 @@ def train(dataset: LabelledSet, options: argparse.Namespace, overrides: list[str
     labelled = [(instance.occurrence, list(instance.gold)) for instance in dataset.instances]
     fallback = wsd_spark.load(options.fallback) if options.fallback else None
     contents = train_model(labelled, read_word_vectors(options.model), fallback, settings, lambda _: None)
-    epochs, seconds = contents.manifest["training"]["epochs"], time.process_time() - started
+    epochs, seconds = contents.manifest.training.epochs, time.process_time() - started
     print(f"  {len(labelled):,} labels, {epochs} epochs, {seconds:.0f} CPU-s", flush=True)
     if options.out:
         publish(contents, Destination(options.out))

@@ -9,14 +9,14 @@ from threadpoolctl import threadpool_limits
 import wsd_spark
 from benchmarks.common import ENWIKI, cpu_seconds, encoded, row
 from benchmarks.peers import GENSIM, train_gensim
-from wsd_spark.adagram.learner import AdaGram
-from wsd_spark.arrays import zero_rows
+from wsd_spark.arrays import frozen, zero_rows
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
+from wsd_spark.dictionary.word_vectors import centroid_rule_of
 from wsd_spark.induction.kmeans import kmeans
 from wsd_spark.kernels.centroids import fill_centroids
 from wsd_spark.kernels.simd import rows
-from wsd_spark.senses.rules import frozen
-from wsd_spark.skipgram.learner import SkipGram
+from wsd_spark.methods.adagram.learner import AdaGram
+from wsd_spark.methods.ice.learner import SkipGram
 from wsd_spark.text.vocabulary import Vocabulary
 
 RATE = "tokens per CPU-second"
@@ -100,7 +100,7 @@ def skipgram_rows(folder, peak):
 def clustering_rows(model_path, peak):
     model, (tokens, vocabulary) = wsd_spark.load(model_path), encoded(*FILES)
     stream = np.append(model.catalogue.vocabulary.find_all(vocabulary.words), -1).astype(np.int32)[tokens]
-    clouds, seconds, rule = [], 0.0, model.rule.kernel_rule()
+    clouds, seconds, rule = [], 0.0, centroid_rule_of(model).kernel_rule()
     for word in np.flatnonzero(np.bincount(stream[stream >= 0]) >= 300)[100::25]:
         positions = np.flatnonzero(stream == word)[:2000]
         clouds.append(zero_rows(len(positions), 100))

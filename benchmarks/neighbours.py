@@ -15,7 +15,7 @@ from gensim.models import KeyedVectors
 from threadpoolctl import threadpool_limits
 
 import wsd_spark
-from wsd_spark.model.export import export_model
+from wsd_spark.formats.export import export_model
 
 N_QUERIES, TOP = 1000, 10
 Answers = list[list[tuple[str, float]]]

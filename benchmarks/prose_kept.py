@@ -15,9 +15,9 @@ from mwparserfromhell import nodes
 
 from benchmarks.common import DATA
 from wsd_spark.config.input import InputSettings
-from wsd_spark.text.files import open_binary
-from wsd_spark.text.inputs import plan_input, read_part
-from wsd_spark.text.tally import Tally
+from wsd_spark.corpus.files import open_binary
+from wsd_spark.corpus.inputs import plan_input, read_part
+from wsd_spark.corpus.tally import Tally
 
 DUMP = DATA / "dumps" / "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 

@@ -13,9 +13,10 @@ from benchmarks.common import DATA, ENWIKI
 from wsd_spark.config.loading import load_settings
 from wsd_spark.evaluation.datasets import read_datasets
 from wsd_spark.evaluation.evaluate import evaluate
-from wsd_spark.pipeline.build import Request, build
-from wsd_spark.pipeline.progress import Progress
-from wsd_spark.pipeline.workers import Workers
+from wsd_spark.pipeline.build import build
+from wsd_spark.pipeline.request import BuildRequest
+from wsd_spark.pipeline.runtime.progress import Progress
+from wsd_spark.pipeline.runtime.workers import Workers
 
 TUNING = ["wsi/coarsewsd20", "wsi/monosemous.txt"]
 REPORTING = ["wsi/semeval2010", "wsi/semeval2013"]
@@ -55,17 +56,17 @@ GROUPS = {
 def measure(workers, folder, files, overrides, sets):
     inputs = [str(ENWIKI / file) for file in files]
     settings = load_settings(None, ["training.replicas=2", "senses.examples=false", *overrides])
-    start, summary = time.time(), build(Request(inputs, f"{folder}/model", settings), workers, Progress())
+    start, summary = time.time(), build(BuildRequest(inputs, f"{folder}/model", settings), workers, Progress())
     model = wsd_spark.load(summary["out"])
-    scores = {score["name"]: score["scores"] for score in model.contents.manifest["evaluation"]}
+    scores = {score.name: score.scores for score in model.manifest.evaluation}
     for result in (evaluate(model, dataset) for path in sets for dataset in read_datasets(DATA / path)):
         scores[result.name] = {**result.scores, "missing": len(result.missing), "baselines": result.baselines}
-    made = model.contents.manifest["build"]
+    made = model.manifest.build
     return {
         "settings": [override for override in overrides if not override.startswith(("pseudowords", "senses.words"))],
-        "tokens": made["corpus"]["tokens"],
-        "training": made["settings"]["training"],
-        "log_likelihood": made["curve"][-1]["log_likelihood"],
+        "tokens": made.corpus.tokens,
+        "training": made.settings["training"],
+        "log_likelihood": made.curve[-1]["log_likelihood"],
         "scores": scores,
         "seconds": round(time.time() - start),
     }

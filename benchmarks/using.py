@@ -9,9 +9,9 @@ import wsd_spark
 from benchmarks import kernels, neighbours
 from benchmarks.common import COMMAND, DATA, ENWIKI, ROOT, cpu_seconds, encoded, row, texts, wsd
 from benchmarks.common import run as run_command
-from wsd_spark.adagram.learner import AdaGram
 from wsd_spark.arrays import offsets_of
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
+from wsd_spark.methods.adagram.learner import AdaGram
 from wsd_spark.outputs.destination import Destination
 from wsd_spark.text.vocabulary import pack_words
 from wsd_spark.versions.publishing import publish
@@ -37,7 +37,7 @@ def tagging(folder, model_path):
     learner = AdaGram(vocabulary.counts, TrainingSettings(), AdaGramSettings(concentration=0.1))
     trained = (tokens >= 0).sum() / kernels.train(learner, tokens)[1]
     model, cost = wsd_spark.load(model_path), wsd("tag", model_path, ENWIKI, "--out", folder / "tagged")
-    n_tokens = model.contents.manifest["build"]["corpus"]["tokens"]
+    n_tokens = model.manifest.build.corpus.tokens
     yield row("`tag`, 62M tokens from bz2", n_tokens / cost.cpu_seconds, kernels.RATE, trained, "the AdaGram kernel")
     small = wsd("tag", model_path, ENWIKI / "core-0[01].txt.bz2", "--out", folder / "eighth")
     yield row("its largest task", cost.task_bytes / 1e6, "MB", small.task_bytes / 1e6, "an eighth of the text")

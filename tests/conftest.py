@@ -10,9 +10,12 @@ import wsd_spark
 from tests.planted import write_corpus
 from wsd_spark.cli.app import main
 from wsd_spark.config.loading import load_settings
-from wsd_spark.pipeline.build import Request, build
-from wsd_spark.pipeline.progress import Progress
-from wsd_spark.pipeline.workers import Executor, Workers
+from wsd_spark.pipeline.build import build
+from wsd_spark.pipeline.request import BuildRequest
+from wsd_spark.pipeline.runtime.progress import Progress
+from wsd_spark.pipeline.runtime.workers import Executor, Workers
+
+pytest_plugins = ["tests.planted_lexicon"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -54,7 +57,7 @@ def build_model(workers):
     """Builds with small settings and `KEY=VALUE` overrides, and returns the run's summary."""
 
     def run(source, out, *overrides, progress=None, **request):
-        request = Request([str(source)], str(out), load_settings(None, [*SMALL, *overrides]), **request)
+        request = BuildRequest([str(source)], str(out), load_settings(None, [*SMALL, *overrides]), **request)
         return build(request, workers, progress or Progress())
 
     return run
@@ -97,7 +100,7 @@ def command(capsys):
 def no_spark(monkeypatch, tmp_path_factory):
     """Tasks run in this process, where they are quick and a test can interfere with them."""
     executor = Executor(str(tmp_path_factory.mktemp("executor")), 1)
-    monkeypatch.setattr("wsd_spark.pipeline.training.this_executor", lambda: executor)
+    monkeypatch.setattr("wsd_spark.pipeline.stages.train.this_executor", lambda: executor)
     monkeypatch.setattr(Workers, "map", lambda _, function, items, on_done=None: list(map(function, items)))
     monkeypatch.setattr(Workers, "slots", 2)
     monkeypatch.setattr(Workers, "slots_per_executor", 2)

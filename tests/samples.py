@@ -5,12 +5,12 @@ import json
 import numpy as np
 
 from tests.planted import AMBIGUOUS, sentence
-from wsd_spark.adagram.huffman import huffman_paths
 from wsd_spark.arrays import offsets_of, pad_rows
+from wsd_spark.methods.adagram.huffman import huffman_paths
+from wsd_spark.methods.adagram.rule import TreeRule
 from wsd_spark.model.layout import assemble
 from wsd_spark.outputs.destination import Destination
 from wsd_spark.senses.mixtures import Mixtures
-from wsd_spark.senses.rules import TreeRule
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary
 from wsd_spark.versions.publishing import publish
@@ -40,6 +40,7 @@ def publish_words(out, words, counts=None, split="whitespace"):
     mixtures = Mixtures(offsets, priors, offsets, members, np.log(priors).astype(np.float32), pad_rows(vectors))
     rule = TreeRule(5, 1.0, pad_rows(rng.normal(size=(n - 1, 20))), *huffman_paths(counts))
     publish(
-        assemble("adagram", Tokeniser(split), Vocabulary(words, counts), mixtures, vectors, rule), Destination(str(out))
+        assemble("adagram", Tokeniser(split), Vocabulary(words, counts), mixtures, rule, {"vectors": vectors}),
+        Destination(str(out)),
     )
     return out

@@ -14,6 +14,6 @@ __all__ = ["InputError", "ModelError", "UnknownWordError", "WsdError", "load"]
 
 def load(location: str | os.PathLike[str]) -> "Model":
     """Open the current version of a model folder. Local arrays are memory-mapped, and no JVM starts."""
-    from wsd_spark.model.kinds import open_model
+    from wsd_spark.opening import open_model
 
     return open_model(location)

@@ -1,5 +1,6 @@
 """Array types and layouts that the whole package shares."""
 
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,8 @@ Array: TypeAlias = NDArray[Any]
 
 LANES = 16
 """Float32 values in one vector instruction, and in one cache line. Rows that kernels see are padded to a multiple."""
+
+_HALF_WEIGHT_SHARE = 1e-4  # the share of the corpus at which a word counts half in a mean of word vectors
 
 BOUNDARY = -1
 """Stands between paragraphs in a stream of word ids. No window crosses it."""
@@ -51,6 +54,11 @@ def offsets_of(lengths: Any) -> Array:
     return offsets
 
 
+def join_offsets(pieces: Iterable[Array]) -> Array:
+    """The offsets of all the runs that several arrays of offsets delimit."""
+    return offsets_of(np.concatenate([np.diff(offsets) for offsets in pieces]))
+
+
 def runs(starts: Array, lengths: Array) -> Array:
     """The ranges from each start, of each length, laid end to end."""
     offsets = offsets_of(lengths)
@@ -70,4 +78,16 @@ def take_runs(array: Array, starts: Array, lengths: Array) -> Array:
 
 def rarity(counts: Array) -> Array:
     """Each word's weight in a mean of word vectors: near 0 for "the", near 1 for most words (Arora et al. 2017)."""
-    return (1e-4 / (1e-4 + counts / max(counts.sum(), 1))).astype(np.float32)
+    return (_HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + counts / max(counts.sum(), 1))).astype(np.float32)
+
+
+def frozen(array: Array) -> Array:
+    """A read-only view. Numba compiles a kernel again for each mix of writable and read-only arguments."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def shares(weights: Array, groups: Array) -> Array:
+    """Weights scaled to sum to 1 within each group."""
+    return weights / np.bincount(groups, weights)[groups]

@@ -68,7 +68,9 @@ def test_a_build_that_cannot_fit_is_refused_before_training(command, tmp_path):
 
 def test_a_dry_run_forecasts_and_writes_nothing(command, corpus, tmp_path):
     forecast = json.loads(command("build", corpus, "--out", tmp_path / "model", "--dry-run", "--json", *QUICK)[1])
-    assert (forecast["tokens"], forecast["words"], forecast["replicas"]) == (120_000, 333, 2)
+    assert forecast["tokens"] == 120_000
+    assert forecast["words"] == 333
+    assert forecast["replicas"] == 2
     assert list(tmp_path.iterdir()) == []
 
 
@@ -111,4 +113,4 @@ def test_a_query_loads_neither_spark_nor_numba(model_path):
         [sys.executable, *arguments, "disambiguate", model_path, "bank", "bank taaa"], capture_output=True, text=True
     )
     assert "bank#1" in run.stdout
-    assert not {"pyspark", "numba", "pandas"} & set(run.stderr.split())
+    assert not {"pyspark", "numba", "pandas", "pydantic"} & set(run.stderr.split())

@@ -26,7 +26,8 @@ def run(tmp_path, monkeypatch, capsys):
 def test_every_table_has_the_baselines_beside_the_model(run):
     labelled, nouns = (table.splitlines() for table in run("evaluate m mine.csv nouns.txt").out.split("\n\n"))
     assert labelled[0] == "mine: 2 words, 40 instances"
-    assert (labelled[1].split()[0], labelled[2].split()[1]) == ("ARI", "0.500")
+    assert labelled[1].split()[0] == "ARI"
+    assert labelled[2].split()[1] == "0.500"
     assert labelled[-1] == "Words that the model lacks (1): bass"
     for table in (labelled, nouns):
         assert [line[:11].strip() for line in table[2:5]] == ["model", "one cluster", "random"]
@@ -39,7 +40,8 @@ def test_per_word_rows(run):
 
 def test_written_keys_can_be_scored(run):
     labelled, nouns = map(json.loads, run("evaluate m . --json --keys keys").out.splitlines())
-    assert (labelled["name"], nouns["headline"]) == ("mine", 0.5)
+    assert labelled["name"] == "mine"
+    assert nouns["headline"] == 0.5
     assert json.loads(run("score keys/mine.key mine.csv --json").out)["scores"] == labelled["scores"]
 
 

@@ -26,7 +26,7 @@ def test_a_cluster_on_s3_gives_the_local_model_and_tags_with_it(cluster, environ
     client(environment, f"storage.write_bytes('s3://senses/corpus/planted.txt', storage.read_bytes('{corpus}'))")
     model, tags = f"s3a://senses/{method}", f"s3://senses/tags-{method}"
     cluster.run("build", "s3://senses/corpus", "--out", model, *SETTINGS, f"--set=method={method}")
-    manifest = json.loads(client(environment, f"print(json.dumps(wsd_spark.load('{model}').contents.manifest))"))
+    manifest = json.loads(client(environment, f"print(json.dumps(wsd_spark.load('{model}').manifest.to_json()))"))
     assert manifest["arrays"] == local_model(method)["arrays"]
     cluster.run("tag", model, "s3://senses/corpus", "--out", tags)
     lines = client(environment, f"from wsd_spark.cli.app import main; main(['concordance', '{tags}', 'bank'])")
@@ -69,7 +69,7 @@ def test_the_stage_jobs_add_up_to_a_build(cluster, corpus, local_model, tmp_path
         summary = json.loads(cluster.run(job, *arguments, "--json").splitlines()[-1])
         assert list(summary["seconds"])[-2:] == [stage, "total"]
     cluster.run("build", *arguments)
-    assert wsd_spark.load(tmp_path / "model").contents.manifest == local_model("ice")
+    assert wsd_spark.load(tmp_path / "model").manifest.to_json() == local_model("ice")
     cluster.run("centroids", *arguments, f"--set=ice.write_centroids={tmp_path}/centroids")
     assert list(tmp_path.glob("centroids/*.parquet"))
 
@@ -108,14 +108,14 @@ def test_a_kill_in_every_stage_ends_in_the_same_model(cluster, corpus, local_mod
                     job.wait()
             assert job.wait(600) == 0 or victim == "driver", cluster.log.read_text()
     assert killed == STAGES
-    assert wsd_spark.load(out).contents.manifest == local_model("ice")
+    assert wsd_spark.load(out).manifest.to_json() == local_model("ice")
 
 
 def test_speculative_duplicates_change_nothing(cluster, corpus, local_model, tmp_path):
     eager = {"": "true", ".interval": "5ms", ".multiplier": "0", ".quantile": "0", ".minTaskRuntime": "0"}
     spark = [part for key, value in eager.items() for part in ("--conf", f"spark.speculation{key}={value}")]
     cluster.run("build", corpus, "--out", tmp_path / "model", *SETTINGS, spark=spark)
-    assert wsd_spark.load(tmp_path / "model").contents.manifest == local_model("ice")
+    assert wsd_spark.load(tmp_path / "model").manifest.to_json() == local_model("ice")
 
 
 def test_a_full_disk_is_named_and_a_rerun_ends_in_the_same_model(cluster, corpus, local_model, tmp_path):
@@ -137,4 +137,4 @@ def test_a_full_disk_is_named_and_a_rerun_ends_in_the_same_model(cluster, corpus
         cluster.run(*arguments)
     finally:
         subprocess.run(["umount", "--lazy", disk], check=True)
-    assert wsd_spark.load(tmp_path / "model").contents.manifest == local_model("ice")
+    assert wsd_spark.load(tmp_path / "model").manifest.to_json() == local_model("ice")

@@ -30,8 +30,11 @@ def test_senses_have_the_dictionarys_keys_glosses_and_frequencies(fitted):
 def test_disambiguation_and_tagging_follow_the_context(fitted, word, form, topic, key):
     text = sentence(form, topic)
     result, [[tag], []] = fitted.disambiguate(word, text), fitted.tag([text, ""])
-    assert (result.sense, result.n_context_words) == (key, 12)
-    assert (text[tag.start : tag.stop], tag.word, tag.sense) == (form, word, key)
+    assert result.sense == key
+    assert result.n_context_words == 12
+    assert text[tag.start : tag.stop] == form
+    assert tag.word == word
+    assert tag.sense == key
     assert tag.probability == pytest.approx(result.posterior[key])
 
 
@@ -48,7 +51,7 @@ def test_context_stays_within_the_paragraph(fitted):
 
 def test_a_part_of_speech_narrows_the_senses(fitted):
     assert fitted.disambiguate("bank", sentence("bank", 1), pos="v").posterior == {"bank.deposit": 1}
-    assert fitted.disambiguate_many([Occurrence("bank", "bank", 0, "r"), Occurrence("xyz", "xyz", 0)]) == [None, None]
+    assert fitted.posteriors([Occurrence("bank", "bank", 0, "r"), Occurrence("xyz", "xyz", 0)]) == [None, None]
     with pytest.raises(UnknownWordError, match="part of speech r"):
         fitted.disambiguate("bank", "bank", pos="r")
 
@@ -63,7 +66,8 @@ def test_fitting_survives_cycles_and_reports_dangling_edges(command, induced_pat
     code, out, err = command(
         "fit-lexicon", induced_path, table, "--out", tmp_path / "m", "--set", "lexicon.prior=order"
     )
-    assert (code, "6 words with 9 senses" in out) == (0, True)
+    assert code == 0
+    assert "6 words with 9 senses" in out
     assert "band.1 -> nowhere.1" in err
     assert [sense.prior for sense in wsd_spark.load(tmp_path / "m").senses("zorp")] == pytest.approx([2 / 3, 1 / 3])
 
@@ -72,7 +76,8 @@ def test_fitted_priors_favour_the_sense_that_the_word_vector_shows(command, indu
     (tmp_path / "l.csv").write_text("sense,word,gloss\nwrong,loan,tfaa tfab\nright,loan,taaa taab\n")
     command("fit-lexicon", induced_path, tmp_path / "l.csv", "--out", tmp_path / "m")
     first = wsd_spark.load(tmp_path / "m").senses("loan")[0]
-    assert (first.key, first.prior > 0.6) == ("right", True)
+    assert first.key == "right"
+    assert first.prior > 0.6
 
 
 def test_a_verb_phrase_takes_its_verbs_irregular_forms(command, induced_path, tmp_path):
@@ -84,7 +89,8 @@ def test_a_verb_phrase_takes_its_verbs_irregular_forms(command, induced_path, tm
 def test_a_lexicon_of_other_words_is_refused(command, induced_path, tmp_path):
     (tmp_path / "l.csv").write_text("sense,word\n1,älg\n")
     code, _, err = command("fit-lexicon", induced_path, tmp_path / "l.csv", "--out", tmp_path / "m")
-    assert (code, "no word in common with the model" in err) == (2, True)
+    assert code == 2, err
+    assert "no word in common with the model" in err
 
 
 def test_induced_senses_link_to_the_dictionary_or_are_new(command, induced_path, fitted_path):

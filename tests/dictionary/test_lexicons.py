@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from wsd_spark.dictionary.lexicon import SenseEntry
+from wsd_spark.dictionary.readers.any_format import read_lexicon
 from wsd_spark.errors import InputError
-from wsd_spark.lexicon.network import Entry
-from wsd_spark.lexicon.reading import read_lexicon
 
 WORDNET = {
     "data.noun": '  1 A licence\n00000010 05 n 01 goose 0 001 @ 00000020 n 0000 | a large bird; "the goose hissed"\n'
@@ -36,23 +36,27 @@ def write(folder, files):
 def test_wordnet_gives_senses_in_its_own_order(tmp_path):
     lexicon = read_lexicon(write(tmp_path, WORDNET))
     assert [entry.key for entry in lexicon.entries if entry.lemma == "goose"] == ["goose%1:05:00::", "goose%1:05:01::"]
-    assert lexicon.entries[1] == Entry("water_bird%1:05:00::", "water bird", "n", "n00000020", 0)
-    assert (lexicon.glosses["n00000010"], lexicon.edges) == ("a large bird", [("n00000010", "n00000020")])
+    assert lexicon.entries[1] == SenseEntry("water_bird%1:05:00::", "water bird", "n", "n00000020", 0)
+    assert lexicon.glosses["n00000010"] == "a large bird"
+    assert lexicon.edges == [("n00000010", "n00000020")]
     assert "hissed" in lexicon.examples["n00000010"]
     assert lexicon.forms == [("geese", "goose", "n")]
 
 
 def test_wn_lmf_joins_senses_through_their_synsets(tmp_path):
     lexicon = read_lexicon(write(tmp_path, {"wn.xml": WN_LMF}) + "/wn.xml")
-    assert lexicon.entries == [Entry("s1", "goose", "n", "c1", 4), Entry("s2", "silly", "a", "c2", 0)]
-    assert (lexicon.language, lexicon.glosses, lexicon.edges) == ("en", {"c1": "a bird"}, [("c1", "c2"), ("c1", "c3")])
+    assert lexicon.entries == [SenseEntry("s1", "goose", "n", "c1", 4), SenseEntry("s2", "silly", "a", "c2", 0)]
+    assert lexicon.language == "en"
+    assert lexicon.glosses == {"c1": "a bird"}
+    assert lexicon.edges == [("c1", "c2"), ("c1", "c3")]
 
 
 def test_saldo_puts_a_senses_own_spelling_first_and_drops_the_root(tmp_path):
     (tmp_path / "saldo.xml.gz").write_bytes(gzip.compress(SALDO.encode()))
     lexicon = read_lexicon(str(tmp_path / "saldo.xml.gz"))
     assert [entry[:3] for entry in lexicon.entries] == [("skola..2", "skola", "v"), ("skola..2", "ska", "v")]
-    assert (lexicon.language, lexicon.edges) == ("sv", [("skola..2", "då..1")])
+    assert lexicon.language == "sv"
+    assert lexicon.edges == [("skola..2", "då..1")]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +83,8 @@ def test_all_of_wordnet_loads():
     if not Path("/usr/share/wordnet/index.sense").exists():
         pytest.skip("WordNet is absent; install wordnet-base and wordnet-sense-index")
     lexicon = read_lexicon("/usr/share/wordnet")
-    assert (len(lexicon.entries), len(lexicon.glosses)) == (206_941, 117_659)
+    assert len(lexicon.entries) == 206_941
+    assert len(lexicon.glosses) == 117_659
 
 
 def test_all_of_saldo_loads(data):

@@ -4,9 +4,9 @@ from scipy.sparse import random_array
 
 from wsd_spark.arrays import LANES, owners, pad_rows, unit, zero_rows
 from wsd_spark.config.dictionary import LexiconSettings
+from wsd_spark.dictionary.objective import problem_of, solve
 from wsd_spark.kernels.lexicon import Point, fill_gradient
 from wsd_spark.kernels.simd import rows
-from wsd_spark.lexicon.objective import problem_of, solve
 
 SETTINGS = LexiconSettings()
 OFFSETS = np.array([0, 3, 4, 9])

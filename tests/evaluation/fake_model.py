@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wsd_spark.model.results import Disambiguation, Sense
+from wsd_spark.model.results import Sense
 
 SENSES = {
     "bank": {"money": (0.75, [1, 0, 0]), "river": (0.25, [0, 1, 0])},
@@ -14,6 +14,8 @@ SENSES = {
 
 class CueModel:
     """A sense is named after its cue, and has probability `certainty` where the cue is in the text."""
+
+    catalogue = None
 
     def __init__(self, certainty=1.0):
         self.certainty = certainty
@@ -28,12 +30,11 @@ class CueModel:
         word, cue = key.split("#")
         return np.array(SENSES[word][cue][1], np.float32)
 
-    def disambiguate_many(self, occurrences):
-        return [self._disambiguate(word, text) if word in self else None for word, text, _, _ in occurrences]
+    def posteriors(self, occurrences):
+        return [self._posterior(word, text) if word in self else None for word, text, _, _ in occurrences]
 
-    def _disambiguate(self, word, text):
-        posterior = {f"{word}#{cue}": self.certainty if cue in text else 1 - self.certainty for cue in SENSES[word]}
-        return Disambiguation(max(posterior, key=posterior.get), posterior, 1)
+    def _posterior(self, word, text):
+        return {f"{word}#{cue}": self.certainty if cue in text else 1 - self.certainty for cue in SENSES[word]}
 
 
 def labelled_csv(words=("bank",)):

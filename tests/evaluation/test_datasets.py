@@ -38,6 +38,7 @@ def from_target(dataset):
         HEADER + 'bank,"Two banks, one river",1\n',
         "\ufeffSense;Word ; Sentence\r\n1;bank;Two banks, one river\r\n;;\r\n",
         'My labels\n\nlemma,context,label,\nbank,"Two banks,\none river",1,\n',
+        'Target word,Context,Gold-sense-ID\nbank, "Two banks, one river", 1\n',
         'word\tsentence\tsense\nbank\t"Two" banks, one river\t1',
         '{"Word": "bank", "sentence": "Two banks,\\none river", "sense": 1, "extra": []}\n\n',
     ],
@@ -61,7 +62,8 @@ def test_a_labelled_file_reads_the_same_however_it_is_saved(read, content):
 )
 def test_inflected_targets_are_found_without_guessing(read, word, sentence, rest):
     dataset = read(f"{HEADER}{word},{sentence},1\n")
-    assert (from_target(dataset), dataset.notes) == ([rest], ())
+    assert from_target(dataset) == [rest]
+    assert dataset.notes == ()
 
 
 def test_a_guessed_form_is_reported(read):
@@ -79,16 +81,18 @@ def test_a_form_or_an_offset_names_the_target(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("word,sentence\nbank,a bank\n", "line 1: there is no column 'sense'"),
-        ("bank,a bank,1\n", "line 1: there is no column 'word'"),
+        ("word,sentence\nbank,a bank\n", "has no column 'sense'; it has 'word', 'sentence'"),
+        ("bank,a bank,1\n", "has no column 'word' or 'sentence' or 'sense'"),
         (HEADER + 'bank,"a\nbank",1\ncar,a carpet,1\n', "line 4: 'car' is not in the sentence"),
-        (HEADER + "bank,a bank, too,1\n", "line 2: there are 4 fields"),
+        (HEADER + "bank,a bank, too,1\n", "line 2: more fields than the header. Put quotes"),
         (HEADER + 'bank,"a bank,1\nbank,a bank,2\n', "line 2: .* Close every quoted field"),
-        (HEADER + "bank,a bank\n", "line 2: the sense is empty"),
+        (HEADER + "bank,a bank\n", "line 2: fewer fields"),
+        (HEADER + "bank,a bank, \n", "line 2: the sense is empty"),
         ("word,sentence,sense,at\nbank,a bank,1,3\n", "line 2: no word starts at '3'"),
         (HEADER.encode() + b"caf\xe9,x,1\n", "line 2: the text is not UTF-8"),
-        ('\n{"word": "bank", "sense": 1}\n', "line 2: there is no column 'sentence'"),
-        ('{"word": "bank",\n', "line 1: this is not a JSON object"),
+        ('\n{"word": "bank", "sense": 1}\n', "has no column 'sentence'"),
+        ('{"word": "a", "text": "a", "sense": 1}\n{"word": "a", "sense": 1}\n', "line 2: no key 'sentence'"),
+        ('{"word": "bank",\n', "line 1: not a JSON object"),
         ("a\tb\t1\nc\td\tnan\n", "line 2: field 3 is not a number"),
         ("one\ntwo words\n", "line 2: there are several words"),
         (HEADER, "has no rows"),
@@ -128,9 +132,12 @@ def test_a_folder_gives_each_set_in_it(folder):
     sentences, tokens, coarse, words = read_datasets(root)
     assert from_target(sentences) == ["lay there. Still."]
     assert sentences.instances[0].occurrence.text.startswith("No lie. ")
-    assert (from_target(tokens), tokens.instances[0].gold) == (["newer."], {"fresh": 4, "novel": 2})
-    assert (sentences.graded, tokens.graded) == (False, True)
-    assert (coarse.name, from_target(coarse)) == ("c-train", ["bank ."])
+    assert from_target(tokens) == ["newer."]
+    assert tokens.instances[0].gold == {"fresh": 4, "novel": 2}
+    assert not (sentences.graded)
+    assert tokens.graded
+    assert coarse.name == "c-train"
+    assert from_target(coarse) == ["bank ."]
     assert words == WordList("d", ["oxygen", "medal"])
     with pytest.raises(InputError, match="several sets"):
         read_dataset(root)

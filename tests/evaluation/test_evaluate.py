@@ -7,7 +7,7 @@ from tests.evaluation.fake_model import CueModel, labelled_csv
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation.datasets import read_dataset
 from wsd_spark.evaluation.evaluate import evaluate, graded_answer, score_key
-from wsd_spark.evaluation.keys import write_key
+from wsd_spark.evaluation.readers.keys import write_key
 from wsd_spark.evaluation.sets import Pair, SimilaritySet, WordList
 
 
@@ -105,7 +105,8 @@ def test_similarity_weights_senses_by_prior_and_keeps_missing_pairs():
     result = evaluate(CueModel(), SimilaritySet("pairs", pairs))
     assert result.scores["spearman_known"] == pytest.approx(1)
     assert result.headline == pytest.approx(3 / (5 * 4.5) ** 0.5)  # ranks 4 3 2 1 against 4 2.5 1 2.5
-    assert (result.missing, result.counts["missing_pairs"]) == (["zebra"], 1)
+    assert result.missing == ["zebra"]
+    assert result.counts["missing_pairs"] == 1
 
 
 def test_similarity_with_no_known_pair_is_zero():

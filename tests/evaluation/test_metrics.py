@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from sklearn.metrics import adjusted_rand_score, homogeneity_completeness_v_measure
 
-from wsd_spark.evaluation import fuzzy, metrics
-from wsd_spark.evaluation.mapping import Predictions, predict_labels
+from wsd_spark.evaluation.metrics import agreement as metrics
+from wsd_spark.evaluation.metrics import fuzzy
+from wsd_spark.evaluation.metrics.mapping import Predictions, predict_labels
 
 labellings = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4)), min_size=1, max_size=30)
 

@@ -66,7 +66,8 @@ def test_semeval_2013(data, system):
 )
 def test_every_instance_is_read_and_points_at_its_word(data, name, n_words, n_instances):
     dataset = read_once(data / "wsi" / name)
-    assert (len(dataset.words), len(dataset.instances)) == (n_words, n_instances)
+    assert len(dataset.words) == n_words
+    assert len(dataset.instances) == n_instances
     for _, (word, text, at, _), _ in dataset.instances:
         assert text[at].lower() == word[0]
         assert at == 0 or not text[at - 1].isalpha()

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import minimize
 
 from wsd_spark.arrays import pad_rows
-from wsd_spark.evaluation.metrics import adjusted_rand
+from wsd_spark.evaluation.metrics.agreement import adjusted_rand
 from wsd_spark.induction.choosing_k import elbow, gap_statistic
 from wsd_spark.induction.kmeans import afkmc2
 from wsd_spark.induction.sum_of_norms import Solution, sum_of_norms
@@ -48,7 +48,8 @@ def test_afkmc2_approaches_the_distribution_of_kmeans_plus_plus():
 def test_sum_of_norms_recovers_separated_gaussians_exactly(k):
     points, planted = gaussians(k)
     labels = sum_of_norms(points, np.random.default_rng(0)).labels
-    assert (len(set(labels)), len(set(zip(labels, planted, strict=True)))) == (k, k)
+    assert len(set(labels)) == k
+    assert len(set(zip(labels, planted, strict=True))) == k
 
 
 def test_sum_of_norms_matches_an_independent_solver():

@@ -9,12 +9,14 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 KERNEL_TESTS = [
-    "tests/adagram/test_learner.py",
-    "tests/skipgram",
+    "tests/methods/adagram",
+    "tests/methods/ice",
+    "tests/methods/test_rules.py",
     "tests/training/test_merging.py",
-    "tests/induction/test_kernels.py",
-    "tests/senses/test_rules.py",
-    "tests/text/test_encoder.py",
+    "tests/induction/test_kmeans.py",
+    "tests/senses/test_bags.py",
+    "tests/model/test_scorer.py",
+    "tests/text/test_indexer.py",
 ]
 
 

@@ -10,8 +10,10 @@ import wsd_spark
 from wsd_spark import storage
 from wsd_spark.errors import InputError, ModelError
 from wsd_spark.model.folder import read_model
+from wsd_spark.model.manifest import Manifest
 from wsd_spark.model.stored import Contents
 from wsd_spark.outputs.destination import Destination
+from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.versions import publishing
 from wsd_spark.versions.publishing import roll_back
 
@@ -21,7 +23,7 @@ def publish(contents, out):
 
 
 def contents(value):
-    return Contents({"kind": "induced"}, {"values": np.full(3, value, np.int64)})
+    return Contents(Manifest("induced", "ice", Tokeniser()), {"values": np.full(3, value, np.int64)})
 
 
 def current(folder):
@@ -31,7 +33,8 @@ def current(folder):
 def test_the_previous_version_is_kept_and_older_ones_go(tmp_path):
     for value in 1, 2, 2**31 + 3:
         publish(contents(value), str(tmp_path))
-    assert (current(tmp_path), len(list((tmp_path / "versions").iterdir()))) == (2**31 + 3, 2)
+    assert current(tmp_path) == 2**31 + 3
+    assert len(list((tmp_path / "versions").iterdir())) == 2
     roll_back(str(tmp_path))
     assert current(tmp_path) == 2
 

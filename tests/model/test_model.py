@@ -38,13 +38,24 @@ PIECES = [
 
 def test_tags_agree_with_disambiguate_on_every_token(model):
     tagged = [(text, one) for text, tags in zip(TEXTS, model.tag(TEXTS), strict=True) for one in tags]
-    together = model.disambiguate_many([Occurrence(one.word, text, one.start) for text, one in tagged])
+    together = model.posteriors([Occurrence(one.word, text, one.start) for text, one in tagged])
     assert len(tagged) > 100
     for (text, one), in_bulk in zip(tagged, together, strict=True):
         alone = model.disambiguate(one.word, text, one.start)
-        assert alone.sense == in_bulk.sense == one.sense
-        assert alone.posterior == pytest.approx(in_bulk.posterior, abs=1e-4)
+        assert alone.sense == max(in_bulk, key=in_bulk.get) == one.sense
+        assert alone.posterior == pytest.approx(in_bulk, abs=1e-4)
         assert alone.posterior[one.sense] == pytest.approx(one.probability, abs=1e-4)
+
+
+def test_context_stops_at_the_paragraph_and_skips_unknown_words(model):
+    text = "taaa taab.\ntaac zzz the banks taad.\r\ntaae taaf."
+    alone = model.disambiguate("bank", "taac the bank taad")
+    assert model.disambiguate("bank", text, text.index("anks")) == alone
+    assert model.posteriors([Occurrence("bank", text, text.index("anks"))]) == [
+        pytest.approx(alone.posterior, abs=1e-4)
+    ]
+    with pytest.raises(InputError, match="does not hold 'bank'"):
+        model.disambiguate("bank", text)
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), max_size=4))
@@ -59,7 +70,8 @@ def test_empty_null_and_unknown_texts_have_no_tags_and_a_zero_vector(model):
     texts = ["", None, pd.NA, float("nan"), "nothing known", "\n", "bank"]
     assert list(map(len, model.tag(pd.Series(texts)))) == [0, 0, 0, 0, 0, 0, 1]
     assert np.linalg.norm(model.embed(texts), axis=1) == pytest.approx([0, 0, 0, 0, 0, 0, 1])
-    assert (model.tag([]), model.embed([]).shape) == ([], (0, 24))
+    assert model.tag([]) == []
+    assert model.embed([]).shape == (0, 24)
     for bad in "one string", [3]:
         with pytest.raises(InputError):
             model.tag(bad)
@@ -107,7 +119,8 @@ def test_a_word_with_one_meaning_seen_25_times_has_one_sense(private):
 def test_asking_for_more_neighbours_than_exist_gives_those_that_do(tmp_path):
     model = wsd_spark.load(publish_words(tmp_path / "m", [f"w{n}" for n in range(20)]))
     assert sorted(key for key, _ in model.most_similar("w3#2", 200)) == sorted(set(model.catalogue.keys) - {"w3#2"})
-    assert (model.most_similar("w3", 0), model.most_similar([])) == ([], [])
+    assert model.most_similar("w3", 0) == []
+    assert model.most_similar([]) == []
 
 
 def test_a_count_above_two_to_the_31_is_exact(tmp_path):
@@ -146,7 +159,8 @@ def test_examples_are_real_text_with_the_word_at_its_offsets(model, corpus):
 
 
 def test_examples_can_be_left_out(private):
-    assert (private.examples("bank"), private.senses("bank")[0].examples) == ([], ())
+    assert private.examples("bank") == []
+    assert private.senses("bank")[0].examples == ()
     assert not [name for name in private.contents.arrays if "example" in name]
 
 
@@ -180,4 +194,6 @@ def test_the_summary_example_covers_the_main_topics(model):
 def test_escapes_in_a_model_stay_text_on_the_terminal(command, tmp_path):
     word = HOSTILE.lower().replace(" ", "/")
     code, out, _ = command("senses", publish_words(tmp_path / "m", ["a", word]), word)
-    assert (code, "\\x1b[2j\\x9b#1" in out, "\x1b" in out) == (0, True, False)
+    assert code == 0
+    assert "\\x1b[2j\\x9b#1" in out
+    assert "\x1b" not in out

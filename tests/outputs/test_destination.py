@@ -4,7 +4,6 @@ import os
 import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -25,10 +24,7 @@ FOLDER_WRITERS = [
     "build corpus.txt --set training.epochs=1",
     "import a.adagram",
     "fit-lexicon m lexicon.csv",
-    pytest.param(
-        "train-tagger labels.csv --vectors m --set tagger.epochs=1",
-        marks=pytest.mark.skipif(find_spec("torch") is None, reason="PyTorch is absent"),
-    ),
+    "train-tagger labels.csv --vectors m --set tagger.epochs=1",
 ]
 SENSEVAL = """<corpus><lexelt item="bank.n">{}</lexelt></corpus>"""
 INSTANCE = """<instance id="b.{0}">{2}<context>{1} <head>bank</head></context></instance>"""

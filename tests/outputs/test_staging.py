@@ -15,7 +15,7 @@ import pytest
 from tests.files import content
 from tests.planted import sentence
 from wsd_spark import storage
-from wsd_spark.pipeline import tagging
+from wsd_spark.pipeline import tag as tagging
 
 TAG = "tag m in --out tagged --set input.part_bytes=8000"
 
@@ -152,7 +152,7 @@ def test_a_version_that_is_deleted_as_tagging_starts_leaves_the_earlier_tags(sh,
 
     def after_two_builds(*arguments):
         shutil.rmtree("m/versions", ignore_errors=True)
-        tagging.tagger_for.cache_clear()
+        tagging.selector_for.cache_clear()
         return tag_part(*arguments)
 
     monkeypatch.setattr(tagging, "_tag_part", after_two_builds)

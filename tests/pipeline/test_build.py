@@ -11,10 +11,11 @@ import wsd_spark
 from tests.pipeline.test_senses import assert_planted_senses_are_found
 from tests.planted import AMBIGUOUS, sentence, write_corpus
 from wsd_spark import storage
+from wsd_spark.dictionary.word_vectors import centroid_rule_of
 from wsd_spark.errors import WsdError
-from wsd_spark.model.word2vec import write_word2vec
-from wsd_spark.pipeline import windows
-from wsd_spark.pipeline.progress import Progress
+from wsd_spark.formats.word2vec import write_word2vec
+from wsd_spark.pipeline.runtime.progress import Progress
+from wsd_spark.pipeline.stages import sample as windows
 
 QUICK = "training.rounds=2", "training.epochs=1"
 
@@ -99,7 +100,8 @@ def test_a_rebuild_keeps_keys_and_a_sense_that_returns_gets_its_own(build_model,
         ("vanished", key(ice_path, "rock", 2)),
     }
     build_model(write_corpus(tmp_path / "c.txt", seed=2), third, "seed=3", previous=str(second))
-    assert (key(third, "rock", 2), key(third, "rock", 3)) == (key(ice_path, "rock", 2), key(ice_path, "rock", 3))
+    assert key(third, "rock", 2) == key(ice_path, "rock", 2)
+    assert key(third, "rock", 3) == key(ice_path, "rock", 3)
 
 
 def test_a_number_that_was_rolled_back_is_not_used_again(build_model, ice_path, tmp_path, command):
@@ -134,12 +136,14 @@ def test_pseudo_words_are_told_apart(build_model, corpus, tmp_path):
 
 def test_users_can_bring_vectors_and_take_away_centroids(build_model, corpus, ice_path, tmp_path):
     source = wsd_spark.load(ice_path)
-    write_word2vec(str(tmp_path / "vectors.bin"), list(source), source.rule.targets[:, :20], binary=True)
+    write_word2vec(str(tmp_path / "vectors.bin"), list(source), centroid_rule_of(source).targets[:, :20], binary=True)
     settings = f"ice.vectors={tmp_path}/vectors.bin", f"ice.write_centroids={tmp_path}/centroids", "ice.rule=vectors"
     assert "training" not in build_model(corpus, tmp_path / "model", *settings)["seconds"]
     assert_planted_senses_are_found(wsd_spark.load(tmp_path / "model"))
     bank = pq.read_table(tmp_path / "centroids", filters=[("word", "=", "bank")]).to_pandas()
-    assert (len(bank), set(bank["sense"]), len(bank["centroid"][0])) == (600, {1, 2}, 20)
+    assert len(bank) == 600
+    assert set(bank["sense"]) == {1, 2}
+    assert len(bank["centroid"][0]) == 20
 
 
 def test_words_at_the_ends_of_lines_are_trained_and_stop_words_are_not(build_model, tmp_path):
@@ -150,11 +154,12 @@ def test_words_at_the_ends_of_lines_are_trained_and_stop_words_are_not(build_mod
     model = wsd_spark.load(tmp_path / "model")
     assert "the" not in model
     for word in "last", "ender":
-        assert np.abs(model.rule.contexts[model.word_id(word)]).max() > 0  # these start at zero
+        assert np.abs(centroid_rule_of(model).contexts[model.word_id(word)]).max() > 0  # these start at zero
 
 
 def test_threads_can_share_a_replica(build_model, corpus, tmp_path, monkeypatch):
-    from wsd_spark.pipeline import training, workers
+    from wsd_spark.pipeline.runtime import workers
+    from wsd_spark.pipeline.stages import train as training
 
     monkeypatch.setattr(training, "this_executor", lambda: workers.Executor(str(tmp_path / "executor"), 3))
     monkeypatch.setattr(workers.Workers, "map", lambda _, function, items, on_done=None: list(map(function, items)))

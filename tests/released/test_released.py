@@ -3,7 +3,6 @@
 import json
 import re
 import tarfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -46,8 +45,6 @@ def test_the_first_format_is_stored():
 
 @pytest.mark.parametrize("name", MODELS)
 def test_a_stored_model_is_whole_and_answers_as_it_did(stored, name, command):
-    if name == "tagger" and find_spec("torch") is None:
-        pytest.skip("PyTorch is absent; install the tagger extra")
     code, _, error = command("info", stored / name)
     assert code == 0, error
     assert_answers_are_kept(stored, name, model_answers(stored, name))

@@ -8,7 +8,8 @@ from tests.planted import AMBIGUOUS
 from tests.report.browser import chromium
 from tests.samples import HOSTILE, publish_words
 from wsd_spark.arrays import offsets_of
-from wsd_spark.model.kinds import model_of
+from wsd_spark.model.manifest import ScoreRecord
+from wsd_spark.opening import model_of
 from wsd_spark.outputs.destination import Destination
 from wsd_spark.report.page import write_report
 from wsd_spark.report.words import choose_words, describe_word
@@ -54,7 +55,8 @@ def test_search_shows_a_words_senses_and_pointing_shows_a_sentence(page, report,
     assert page.texts(".sense .key") == ["loan#1"]
     page.search("BAN")
     senses = model.senses("bank")
-    assert (page.texts("#words a"), page.texts(".sense .key")) == (["bank"], [sense.key for sense in senses])
+    assert page.texts("#words a") == ["bank"]
+    assert page.texts(".sense .key") == [sense.key for sense in senses]
     assert page.texts(".sense .label") == [sense.label for sense in senses]
     bars = "[...document.querySelectorAll('.sense .bar i')].map(i => i.offsetWidth / i.parentNode.offsetWidth)"
     assert page.value(bars) == pytest.approx([sense.prior for sense in senses], abs=0.01)
@@ -90,10 +92,8 @@ def test_markup_stays_text_everywhere(page, tmp_path):
         "example_spans": np.tile([7, 7 + len(HOSTILE)], (30, 1)),
         "example_probabilities": np.ones(30),
     }
-    score = {"name": HOSTILE, "headline": 0.5, "headline_metric": "ari", "baselines": {"random": {"ari": 0.125}}}
-    model = model_of(
-        contents._replace(manifest={**contents.manifest, "evaluation": [score]}, arrays={**contents.arrays, **examples})
-    )
+    score = ScoreRecord(HOSTILE, 0.5, "ari", {}, {"random": {"ari": 0.125}}, {})
+    model = model_of(contents.noting(evaluation=[score])._replace(arrays={**contents.arrays, **examples}))
     write_report(model, HOSTILE, Destination(str(tmp_path / "r.html")), [word], 5)
     page.open(tmp_path / "r.html", 360)
     page.point_at("circle")
@@ -113,4 +113,6 @@ def test_a_model_with_no_examples_or_build_record_has_a_report(page, command, tm
 
 def test_an_unknown_word_writes_nothing(command, ice_path, tmp_path):
     code, _, error = command("report", ice_path, "--out", tmp_path / "r.html", "--word", "bnak")
-    assert (code, "Did you mean bank" in error, list(tmp_path.iterdir())) == (2, True, [])
+    assert code == 2, error
+    assert "Did you mean bank" in error
+    assert list(tmp_path.iterdir()) == []

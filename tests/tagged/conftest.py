@@ -1,8 +1,8 @@
 import pytest
 
 from wsd_spark.config.input import InputSettings
-from wsd_spark.pipeline.progress import Progress
-from wsd_spark.pipeline.tagging import Request, tag_corpus
+from wsd_spark.pipeline.runtime.progress import Progress
+from wsd_spark.pipeline.tag import TagRequest, tag_corpus
 from wsd_spark.tagged.selection import select
 
 
@@ -18,7 +18,7 @@ class InProcess:
 @pytest.fixture(scope="session")
 def tag(ice_path):
     def run(source, out, kind="parquet", model=ice_path, words=None, min_probability=0, **settings):
-        request = Request(
+        request = TagRequest(
             select(model, words, min_probability), [str(source)], str(out), InputSettings(**settings), kind
         )
         return tag_corpus(request, InProcess(), Progress())

@@ -9,9 +9,9 @@ import pytest
 from tests.planted import sentence
 from tests.samples import HOSTILE, publish_words, write_texts
 from wsd_spark.cli.output import width
+from wsd_spark.corpus.readers import batches
 from wsd_spark.tagged import concordance as module
 from wsd_spark.tagged.concordance import concordance
-from wsd_spark.text.readers import batches
 
 
 @pytest.fixture(scope="module")
@@ -33,14 +33,17 @@ def test_counts_and_lines_are_those_of_the_tags(tagged):
         assert [line[:4] for line in entry.lines] == list(own.itertuples(index=False, name=None))
         for line in entry.lines:
             around = texts[line.document][max(line.start - 40, 0) : line.stop + 40]
-            assert (line.token, line.before + line.token + line.after) == ("bank", around)
+            assert line.token == "bank"
+            assert line.before + line.token + line.after == around
 
 
 def test_one_sense_reads_only_the_row_group_that_its_lines_are_in(tagged, monkeypatch):
     groups, read = [], module._read_group
     monkeypatch.setattr(module, "_read_group", lambda *place: groups.append(place) or read(*place))
     (entry,) = concordance(tagged, "Crane#2", limit=1)
-    assert (entry.sense, len(entry.lines), len(groups)) == ("crane#2", 1, 2)
+    assert entry.sense == "crane#2"
+    assert len(entry.lines) == 1
+    assert len(groups) == 2
     assert entry.occurrences > 100
 
 
@@ -49,7 +52,9 @@ def test_lines_are_aligned_and_escapes_stay_text(command, tag, tmp_path):
     tag(write_texts(tmp_path / "a.jsonl", texts), tmp_path / "tags")
     code, out, _ = command("concordance", tmp_path / "tags", "bank")
     lines = [line for line in out.splitlines() if line.startswith("  ")]
-    assert (code, len(lines), len({width(line.partition(" bank ")[0]) for line in lines})) == (0, 4, 1)
+    assert code == 0
+    assert len(lines) == 4
+    assert len({width(line.partition(" bank ")[0]) for line in lines}) == 1
     assert "\\x1b" in out
     assert not {"\x1b", "\x9b", "\r"} & set(out)
     entries = json.loads(command("concordance", tmp_path / "tags", "bank", "--json")[1])
@@ -83,4 +88,6 @@ def test_failures_are_short_messages(command, tag, tagged, tmp_path):
         (tmp_path / "cut", "bank", "is damaged"),
     ]:
         code, _, error = command("concordance", folder, query)
-        assert (code, message in error, error.count("\n") <= 2) == (2, True, True), error
+        assert code == 2, error
+        assert message in error, error
+        assert error.count("\n") <= 2, error

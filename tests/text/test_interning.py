@@ -4,7 +4,7 @@ from itertools import count
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wsd_spark.text.encoder import Encoder
+from wsd_spark.text.indexer import Indexer
 from wsd_spark.text.tokeniser import Tokeniser
 
 # Spellings on both sides of the longest that fits a key, and letters that differ only in their high bits.
@@ -12,11 +12,11 @@ PIECES = ["a", "b", "aaaaaaaa", "aaaaaaaaaaa", "á", "š", "\u0301", "😀", " "
 
 
 @given(st.lists(st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), max_size=4), max_size=3))
-def test_the_encoder_tells_all_spellings_apart(calls):
+def test_the_indexer_tells_all_spellings_apart(calls):
     ids, tokeniser = defaultdict(count().__next__, b=-1), Tokeniser()
-    encoder = Encoder(tokeniser, ids.__getitem__)
+    indexer = Indexer(tokeniser, ids.__getitem__)
     for texts in calls:
-        tokens, offsets, starts, stops = encoder.encode(texts)
+        _, tokens, offsets, starts, stops = indexer.index(texts)
         for text, first, last in zip(texts, offsets[:-1], offsets[1:], strict=True):
             expected, origin = [], 0
             for line in text.split("\n"):

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wsd_spark.errors import InputError
 from wsd_spark.text.sentences import sentence_at
 from wsd_spark.text.tokeniser import Tokeniser
 
@@ -50,18 +49,8 @@ def test_offsets_delimit_the_tokens_and_miss_no_letter(text, split):
     assert not any(unicodedata.category(c) in ("Ll", "Lu", "Nd") for c in "".join([*rest, text[last:]]))
 
 
-def test_context_stops_at_the_paragraph():
-    text = "Not this.\nReeds line the banks of it.\r\nNor this."
-    assert Tokeniser().around(text, "bank", text.index("anks")) == (["the", "line", "reeds"], ["of", "it"])
-
-
-@pytest.mark.parametrize("at", [None, -1, 3, 99])
-def test_an_occurrence_that_is_not_there_is_an_error(at):
-    with pytest.raises(InputError, match="offset"):
-        Tokeniser().around("the banks", "bank", at)
-
-
 def test_an_example_is_the_sentence_around_the_word():
     text = "First one. Mr. Smith sat on the bank of the river. Last one."
     sentence, start = sentence_at(text, text.index("bank"), text.index("bank") + 4)
-    assert (sentence, sentence[start:][:4]) == ("Mr. Smith sat on the bank of the river.", "bank")
+    assert sentence == "Mr. Smith sat on the bank of the river."
+    assert sentence[start:][:4] == "bank"

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wsd_spark.arrays import pad_rows, zero_rows
-from wsd_spark.training.learner import Table
+from wsd_spark.training.learner import ParameterTable
 from wsd_spark.training.merging import Changes, apply, changes_between, merge
 
-TABLE = Table("vectors", 6, 5)
+TABLE = ParameterTable("vectors", 6, 5)
 
 
 def merged(deltas, table=TABLE, rule="scaled"):
@@ -39,12 +39,16 @@ def test_agreement_in_a_direction_that_all_rows_share_does_not_hold_back_the_oth
     own[:, :100, 1:] = np.linalg.qr(np.random.default_rng(0).normal(size=(100, 7, 4)))[0].transpose(2, 0, 1)
     own[:, 100:] = -own[:, :100]
     shared = 5 * np.eye(8)[0]
-    np.testing.assert_allclose(merged(own + shared, Table("vectors", 200, 8)), own.sum(axis=0) + shared, atol=1e-3)
+    np.testing.assert_allclose(
+        merged(own + shared, ParameterTable("vectors", 200, 8)), own.sum(axis=0) + shared, atol=1e-3
+    )
 
 
 def test_moving_averages_move_as_far_as_in_one_pass():
     half_way = np.array([[-5.0, 5.0, 0.5]])
-    np.testing.assert_allclose(merged([half_way] * 2, Table("counts", 1, 3, is_average=True)), [[-7.5, 7.5, 0]])
+    np.testing.assert_allclose(
+        merged([half_way] * 2, ParameterTable("counts", 1, 3, is_average=True)), [[-7.5, 7.5, 0]]
+    )
 
 
 def test_only_changed_rows_are_listed():

@@ -13,7 +13,7 @@ import wsd_spark
 from tests.files import content
 from tests.planted import AMBIGUOUS, sentence, write_corpus
 from wsd_spark import storage
-from wsd_spark.config import derived
+from wsd_spark.methods.ice.rules import TEMPERATURES
 
 BUILD = "build corpus.txt --out m"
 METHODS = pytest.mark.parametrize("method", ["ice", "adagram"])
@@ -62,7 +62,7 @@ def test_changed_settings_give_the_senses_of_a_fresh_build_under_the_old_numbers
     sh(f"{BUILD} --set {change}")
     sh(f"build corpus.txt --out fresh --set {change}")
     kept, fresh = wsd_spark.load("m"), wsd_spark.load("fresh")
-    assert np.array_equal(kept.vectors, fresh.vectors)
+    assert np.array_equal(kept.vectors.matrix, fresh.vectors.matrix)
     assert all(key == before[asked] for asked, key in meanings().items() if len(kept.senses(asked[0])) > 1)
 
 
@@ -154,10 +154,10 @@ def test_an_edit_that_keeps_the_size_and_time_is_seen_and_a_touch_is_not(sh):
 def test_other_defaults_or_another_release_are_a_change(sh, monkeypatch):
     corpus()
     sh(BUILD)
-    monkeypatch.setitem(derived.TEMPERATURES, "centroid", 0.2)
+    monkeypatch.setitem(TEMPERATURES, "centroid", 0.2)
     assert "Published" in sh(BUILD)
-    for module in "wsd_spark.pipeline.build", "wsd_spark.pipeline.work":
-        monkeypatch.setattr(f"{module}.__version__", "99")
+    for module in "pipeline.build", "pipeline.incumbent", "pipeline.runtime.work":
+        monkeypatch.setattr(f"wsd_spark.{module}.__version__", "99")
     assert "training" in sh.json(BUILD)["seconds"]
 
 
@@ -178,7 +178,7 @@ def test_missing_centroids_are_written_again_and_a_failure_keeps_the_old_ones(sh
 def test_a_stage_that_has_lost_a_file_is_done_again(sh):
     corpus()
     sh(f"{BUILD} --until training")
-    next(Path("m.work/stages").glob("space-*/space")).write_bytes(b"")
+    next(Path("m.work/stages").glob("space-*/features.npy")).write_bytes(b"")
     assert "made again" in sh(BUILD)
     assert len(set(meanings().values())) == 8
 
@@ -241,8 +241,8 @@ def test_a_model_that_another_run_has_replaced_meanwhile_is_not_published(sh, mo
     for seed in range(2):
         corpus(seed=seed)
         sh(BUILD)
-    describe = build.describe_senses
-    monkeypatch.setattr(build, "describe_senses", lambda *arguments: roll_back("m") and describe(*arguments))
+    assemble = build.assemble_model
+    monkeypatch.setattr(build, "assemble_model", lambda *arguments: roll_back("m") and assemble(*arguments))
     sh.fails(f"{BUILD} --set senses.window=9", "has changed since this run began", code=1)
 
 

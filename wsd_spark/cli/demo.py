@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import wsd_spark
-from wsd_spark.cli.building import build
+from wsd_spark.cli.build import build
 from wsd_spark.cli.options import Force
 from wsd_spark.cli.output import say
 from wsd_spark.cli.queries import say_senses

@@ -1,11 +1,18 @@
 """The commands for senses that have names: a dictionary's, or a user's own labels."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import wsd_spark
 from wsd_spark.cli.options import AsJson, ConfigFile, Force, ModelOut, ModelPath, Overrides
 from wsd_spark.cli.output import note, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from wsd_spark.dictionary.link import Link
+    from wsd_spark.model.manifest import FitRecord, TrainingRecord
+
+_GLOSS_SHOWN = 60
 
 
 def fit_lexicon(
@@ -20,11 +27,10 @@ def fit_lexicon(
     as_json: AsJson = False,
 ) -> None:
     """Split a model's word vectors into one vector for each sense of a dictionary."""
-    import wsd_spark
     from wsd_spark.config.dictionary import FitSettings
     from wsd_spark.config.loading import load_settings
-    from wsd_spark.lexicon.reading import read_lexicon
-    from wsd_spark.model.fitting import fit_model
+    from wsd_spark.dictionary.fit import fit_model
+    from wsd_spark.dictionary.readers.any_format import read_lexicon
     from wsd_spark.model.folder import model_files
     from wsd_spark.outputs.destination import Destination, files_of
     from wsd_spark.versions.publishing import Maker, check_destination, publish
@@ -32,14 +38,11 @@ def fit_lexicon(
     settings = load_settings(config, overrides, FitSettings)
     destination = Destination(out, [*model_files(model), *files_of(lexicon), *filter(None, [config])], force)
     check_destination(destination, Maker.lexicon)
-    source, network = wsd_spark.load(model), read_lexicon(lexicon)
+    source = wsd_spark.load(model)
+    network = read_lexicon(lexicon)
     contents = fit_model(source, network, settings.lexicon, note)
     publish(contents, destination)
-    facts = contents.manifest["fit"]
-    if as_json:
-        say_json({"out": out, **facts})
-    else:
-        say(f"Published {out}: {facts['words']:,} words with {facts['senses']:,} senses.")
+    _say_published(out, contents.manifest.fit, as_json)
 
 
 def link(
@@ -53,8 +56,7 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Link each induced sense to a dictionary sense, or list it as a candidate for a new one."""
-    import wsd_spark
-    from wsd_spark.model.linking import link_senses, new_senses
+    from wsd_spark.dictionary.link import link_senses, new_senses
 
     links = link_senses(wsd_spark.load(model), wsd_spark.load(dictionary), words or None, min_similarity)
     unlinked = new_senses(links, min_similarity)
@@ -63,14 +65,7 @@ def link(
         for one in shown:
             say_json(one._asdict())
     else:
-        rows = [
-            [
-                *(one.sense, f"{one.count_in_corpus:,}", one.label, one.target or "none"),
-                *(f"{one.confidence:.2f}" if one.target else "", f"{one.similarity:.2f}", one.gloss[:60]),
-            ]
-            for one in shown
-        ]
-        say_table([["sense", "count", "", "link", "confidence", "similarity", ""], *rows], "lrllrr")
+        say_table([["sense", "count", "", "link", "confidence", "similarity", ""], *map(_link_cells, shown)], "lrllrr")
     note(f"Senses with no link: {len(unlinked):,} of {len(links):,}.")
 
 
@@ -87,15 +82,14 @@ def train_tagger(
     as_json: AsJson = False,
 ) -> None:
     """Train a BLSTM tagger on sentences with sense labels."""
-    import wsd_spark
     from wsd_spark.config.dictionary import TrainSettings
     from wsd_spark.config.loading import load_settings
     from wsd_spark.evaluation.datasets import read_training_sets
+    from wsd_spark.formats.given_vectors import read_word_vectors
     from wsd_spark.model.folder import model_files
-    from wsd_spark.model.supervising import train_model
-    from wsd_spark.model.word_vectors import read_word_vectors
     from wsd_spark.outputs.destination import Destination
-    from wsd_spark.tagger.requirement import require_torch
+    from wsd_spark.supervised.requirement import require_torch
+    from wsd_spark.supervised.train_tagger import train_model
     from wsd_spark.versions.publishing import Maker, check_destination, publish
 
     settings = load_settings(config, overrides, TrainSettings)
@@ -108,10 +102,19 @@ def train_tagger(
     lexicon = wsd_spark.load(fallback) if fallback else None
     contents = train_model(labelled, read_word_vectors(vectors), lexicon, settings, note)
     publish(contents, destination)
-    facts = contents.manifest["training"]
+    _say_published(out, contents.manifest.training, as_json, f", from {len(labelled):,} labels")
+
+
+def _say_published(out: str, record: "FitRecord | TrainingRecord | None", as_json: bool, more: str = "") -> None:
+    assert record is not None
     if as_json:
-        say_json({"out": out, **facts})
+        say_json({"out": out, **record._asdict()})
     else:
-        say(
-            f"Published {out}: {facts['words']:,} words with {facts['senses']:,} senses, from {len(labelled):,} labels."
-        )
+        say(f"Published {out}: {record.words:,} words with {record.senses:,} senses{more}.")
+
+
+def _link_cells(link: "Link") -> list[str]:
+    count = f"{link.count_in_corpus:,}"
+    confidence = f"{link.confidence:.2f}" if link.target else ""
+    gloss = link.gloss[:_GLOSS_SHOWN]
+    return [link.sense, count, link.label, link.target or "none", confidence, f"{link.similarity:.2f}", gloss]

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import wsd_spark
 from wsd_spark.cli.options import AsJson, Force, ModelPath
 from wsd_spark.cli.output import note, say, say_json, say_table
 from wsd_spark.errors import InputError
@@ -48,11 +49,10 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score a model on labelled sentences, word similarities or words with one sense."""
-    import wsd_spark
     from wsd_spark import storage
     from wsd_spark.evaluation.datasets import read_datasets
     from wsd_spark.evaluation.evaluate import evaluate as evaluate_model
-    from wsd_spark.evaluation.keys import ANSWERS, write_key
+    from wsd_spark.evaluation.readers.keys import ANSWERS, write_key
     from wsd_spark.evaluation.sets import LabelledSet
     from wsd_spark.model.folder import model_files
     from wsd_spark.outputs.destination import Destination

@@ -10,15 +10,18 @@ from rich import progress as bars
 from rich.console import Console
 
 from wsd_spark.cli.output import note, printable
-from wsd_spark.pipeline.progress import Progress
+from wsd_spark.pipeline.runtime.progress import Progress
 
 _LOG_SECONDS = 10
 
 
 class _Timed(Progress):
     def begin(self, title: str, total: int, unit: str) -> None:
-        self._title, self._total, self._unit = title, total, unit
-        self._started, self._first = time.monotonic(), 0 if unit == "tasks" else -1
+        self._title = title
+        self._total = total
+        self._unit = unit
+        self._started = time.monotonic()
+        self._first = 0 if unit == "tasks" else -1
 
     def _status(self, done: int, detail: str) -> str:
         if self._first < 0:  # a resumed step starts part-way
@@ -35,12 +38,14 @@ class _Timed(Progress):
 class _Lines(_Timed):
     def begin(self, title: str, total: int, unit: str) -> None:
         super().begin(title, total, unit)
-        self._logged, self._finished = time.monotonic(), False
+        self._logged = time.monotonic()
+        self._finished = False
 
     def update(self, done: int, detail: str = "") -> None:
         status = self._status(done, detail)
         if not self._finished and (done == self._total or time.monotonic() - self._logged >= _LOG_SECONDS):
-            self._logged, self._finished = time.monotonic(), done == self._total
+            self._logged = time.monotonic()
+            self._finished = done == self._total
             note(f"{time.strftime('%H:%M:%S')} {self._title}: {status}")
 
     def note(self, message: str) -> None:

@@ -1,6 +1,6 @@
 """The commands that ask a model something. None starts a JVM."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,11 +9,11 @@ from wsd_spark.cli.options import AsJson, ModelPath
 from wsd_spark.cli.output import note, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from wsd_spark.model.model import Model
     from wsd_spark.model.results import Sense
 
 Word = Annotated[str, typer.Argument(metavar="WORD")]
-_SHOWN = 6
+_NEIGHBOURS_SHOWN = 6
+_IDEAL_EXAMPLE = 90  # characters, which fill a line
 
 
 def senses(model: ModelPath, word: Word, as_json: AsJson = False) -> None:
@@ -30,9 +30,9 @@ def say_senses(found: "list[Sense]") -> None:
         say(f"{sense.key}  {sense.prior:.0%}  {'' if sense.gloss else sense.label}".rstrip())
         details = {
             "gloss": sense.gloss,
-            "near": " ".join(sense.neighbours[:_SHOWN]),
+            "near": " ".join(sense.neighbours[:_NEIGHBOURS_SHOWN]),
             "context": " ".join(sense.context_words),
-            "example": min(sense.examples, key=lambda text: abs(len(text) - 90), default=""),
+            "example": min(sense.examples, key=lambda text: abs(len(text) - _IDEAL_EXAMPLE), default=""),
         }
         for name, detail in details.items():
             if detail:
@@ -49,7 +49,8 @@ def disambiguate(
 ) -> None:
     """Show which sense a word has in a sentence."""
     loaded = wsd_spark.load(model)
-    result, found = loaded.disambiguate(word, text, at, pos), loaded.senses(word)
+    result = loaded.disambiguate(word, text, at, pos)
+    found = loaded.senses(word)
     if as_json:
         say_json({**result._asdict(), "prior": {sense.key: sense.prior for sense in found}})
         return
@@ -67,26 +68,17 @@ def disambiguate(
 
 def info(model: ModelPath, as_json: AsJson = False) -> None:
     """Check a model's files, and show what it holds and how it was built."""
+    from wsd_spark.model.facts import corpus_facts, size_facts
+
     loaded = wsd_spark.load(model)
     loaded.contents.verify()
-    facts = _facts(loaded)
+    manifest = loaded.manifest
+    facts = {"method": manifest.method, "version": manifest.version, "format": manifest.format, **size_facts(loaded)}
     if as_json:
-        say_json({**facts, **{name: value for name, value in loaded.contents.manifest.items() if name != "blocks"}})
+        say_json(facts | manifest._replace(blocks=None).to_json())
         return
-    build, evaluation = loaded.contents.manifest.get("build", {}), loaded.contents.manifest.get("evaluation", [])
-    corpus = build.get("corpus", {})
-    facts |= {name: corpus[name] for name in ("files", "documents", "tokens") if name in corpus}
-    facts |= {f"skipped, {reason}": count for reason, count in corpus.get("skipped", {}).items()}
-    facts |= {f"training.{key}": value for key, value in build.get("settings", {}).get("training", {}).items()}
-    facts |= {f"{score['name']} {score['headline_metric']}": f"{score['headline']:.3f}" for score in evaluation}
+    facts |= corpus_facts(loaded)
+    if manifest.build:
+        facts |= {f"training.{key}": value for key, value in manifest.build.settings["training"].items()}
+    facts |= {f"{score.name} {score.headline_metric}": f"{score.headline:.3f}" for score in manifest.evaluation or []}
     say_table([name, f"{value:,}" if type(value) is int else str(value)] for name, value in facts.items())
-
-
-def _facts(model: "Model") -> dict[str, Any]:
-    manifest, offsets = model.contents.manifest, model.catalogue.offsets
-    return {
-        **{name: manifest[name] for name in ("method", "version", "format")},
-        "words": len(model),
-        "senses": len(model.catalogue),
-        "ambiguous_words": int((offsets[1:] - offsets[:-1] > 1).sum()),
-    }

@@ -24,6 +24,7 @@ def report(
     from wsd_spark.outputs.destination import Destination
     from wsd_spark.report.page import write_report
 
-    loaded, title = wsd_spark.load(model), storage.name(storage.absolute(model))
+    loaded = wsd_spark.load(model)
+    title = storage.name(storage.absolute(model))
     n_words = write_report(loaded, title, Destination(out, model_files(model), force), words or [], top)
     say_written(f"Wrote {out}, with {n_words:,} words.", out)

@@ -10,11 +10,12 @@ from wsd_spark.cli.output import note, say_json
 def text(inputs: Inputs, config: ConfigFile = None, overrides: Overrides = None) -> None:
     """Print the cleaned documents as JSON lines: id, title, text."""
     from wsd_spark.config.loading import load_input_settings
-    from wsd_spark.text.inputs import plan_input, read_part
-    from wsd_spark.text.tally import Tally
+    from wsd_spark.corpus.inputs import plan_input, read_part
+    from wsd_spark.corpus.tally import Tally
 
     settings = load_input_settings(config, overrides)
-    plan, tally = plan_input(inputs, settings), Tally()
+    plan = plan_input(inputs, settings)
+    tally = Tally()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON Lines is UTF-8 in every locale
     for uri in plan.passed_over:

@@ -22,8 +22,7 @@ def diff(
     from wsd_spark.versions.lineage import are_related
 
     before, after = wsd_spark.load(old if new else earlier_version(old)), wsd_spark.load(new or old)
-    made = after.contents.manifest.get("build")
-    if made and not are_related(before.contents, after.contents):
+    if after.manifest.build and not are_related(before.contents, after.contents):
         note("Neither model kept the other's sense numbers, so a key may mean another sense in each.")
     found = differences(before, after, min_change)
     if as_json:

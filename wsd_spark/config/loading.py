@@ -12,7 +12,6 @@ from wsd_spark import storage
 from wsd_spark.config.input import InputSettings
 from wsd_spark.config.section import Section
 from wsd_spark.config.settings import Settings
-from wsd_spark.config.unused import unused_settings
 from wsd_spark.errors import SettingsError
 
 S = TypeVar("S", bound=Section)
@@ -25,7 +24,7 @@ def load_settings(config_file: str | None, overrides: Sequence[str] | None) -> S
 @overload
 def load_settings(config_file: str | None, overrides: Sequence[str] | None, kind: type[S]) -> S: ...
 def load_settings(config_file: str | None, overrides: Sequence[str] | None, kind: type[Section] = Settings) -> Section:
-    values = dict(_flatten(_read(config_file))) if config_file else {}
+    values = dict(flatten(_read(config_file))) if config_file else {}
     values.update(map(_parse_override, overrides or ()))
     known = dict(fields(kind))
     nested: dict[str, Any] = {}
@@ -44,20 +43,14 @@ def load_settings(config_file: str | None, overrides: Sequence[str] | None, kind
         raise SettingsError(f"The setting {key} cannot be {first['input']!r}. {first['msg']}.") from None
 
 
-def load_build_settings(config_file: str | None, overrides: Sequence[str] | None) -> Settings:
-    """A file may hold settings for both methods. An override for the method that does not run is a mistake."""
-    settings = load_settings(config_file, overrides)
-    unused = unused_settings(settings)
-    for key, _ in map(_parse_override, overrides or ()):
-        if key in unused and key.startswith(("ice.", "adagram.")) and not key.startswith(f"{settings.method}."):
-            raise SettingsError(f"The setting {key} has no effect {unused[key]}. Remove it, or change the method.")
-    return settings
+def override_keys(overrides: Sequence[str] | None) -> list[str]:
+    return [key for key, _ in map(_parse_override, overrides or ())]
 
 
 def load_input_settings(config_file: str | None, overrides: Sequence[str] | None) -> InputSettings:
     """For commands that only read text. They can share a build's file."""
     settings = load_settings(config_file, overrides)
-    for key, _ in map(_parse_override, overrides or ()):
+    for key in override_keys(overrides):
         if not key.startswith("input."):
             raise SettingsError(f"The setting {key} has no effect here, where only input.* apply. Remove it.")
     return settings.input
@@ -83,10 +76,11 @@ def _read(config_file: str) -> dict[str, Any]:
         raise SettingsError(f"The settings file {config_file} is not readable TOML: {error}") from None
 
 
-def _flatten(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every value of some nested tables, by its dotted key."""
     for name, value in values.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{name}.")
+            yield from flatten(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value
 

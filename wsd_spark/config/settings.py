@@ -1,4 +1,4 @@
-"""Every setting of a build. A setting that is left out follows from the corpus: see `derived.py`."""
+"""Every setting of a build. A setting that is left out follows from the corpus: see `Method.derive`."""
 
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ from wsd_spark.config.section import Section
 
 
 def derived(default: Any, how: str, **field: Any) -> Any:
-    """A setting that `derived.py` chooses unless the user does. `default` holds only outside a build."""
+    """A setting that the method chooses unless the user does. `default` holds only outside a build."""
     return Field(default, json_schema_extra={"derived": how}, **field)
 
 
@@ -173,7 +173,9 @@ class PublishingSettings(Section):
 
 
 class Settings(Section):
-    method: Literal["ice", "adagram"] = Field("ice", description="How senses are induced.")
+    method: Literal["ice", "adagram"] = Field(
+        "ice", description="`ice` (instance-context embeddings) clusters contexts; `adagram` is adaptive skip-gram."
+    )
     seed: int = Field(1, ge=0, description="The source of all randomness.")
     input: InputSettings = InputSettings()
     tokens: TokenSettings = TokenSettings()

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 
 from wsd_spark import storage
 from wsd_spark.errors import InputError
-from wsd_spark.evaluation import all_words, tables, wordlists
-from wsd_spark.evaluation.coarsewsd import read_coarsewsd
-from wsd_spark.evaluation.files import read_text, read_xml
-from wsd_spark.evaluation.semeval import is_semeval, read_semeval
-from wsd_spark.evaluation.senseval import read_lexical_sample
+from wsd_spark.evaluation.readers import all_words, labels, wordlists
+from wsd_spark.evaluation.readers.coarsewsd import read_coarsewsd
+from wsd_spark.evaluation.readers.lines import read_text, read_xml
+from wsd_spark.evaluation.readers.semeval import is_semeval, read_semeval
+from wsd_spark.evaluation.readers.senseval import read_lexical_sample
 from wsd_spark.evaluation.sets import Dataset, LabelledSet
 
 _DATA_FILE = re.compile(r"(?!readme|licen[cs]e|[.~]).*\.(csv|tsv|tab|txt|jsonl|ndjson)", re.IGNORECASE)
@@ -88,7 +88,8 @@ def _read_markup(uri: str, name: str, text: str) -> Dataset:
 
 
 def _read_file(uri: str) -> Dataset:
-    name, text = os.path.splitext(storage.name(uri))[0], read_text(uri)
+    name = os.path.splitext(storage.name(uri))[0]
+    text = read_text(uri)
     lines = wordlists.content_lines(text)
     if not lines:
         raise InputError(f"{uri} is empty. Give a file of labelled sentences, word pairs or words.")
@@ -96,10 +97,10 @@ def _read_file(uri: str) -> Dataset:
     if first.startswith("<"):
         return _read_markup(uri, name, text)
     if first.startswith(("{", "[")):
-        return tables.read_json_lines(uri, name, text)
-    if not tables.has_header(text):
+        return labels.read_labels(uri, name, text, "jsonl")
+    if not labels.has_header(uri, text):
         if wordlists.is_pair(first):
             return wordlists.read_pairs(uri, name, lines)
         if wordlists.is_word(first):
             return wordlists.read_words(uri, name, lines)
-    return tables.read_delimited(uri, name, text)
+    return labels.read_labels(uri, name, text, "csv")

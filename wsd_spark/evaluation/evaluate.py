@@ -1,25 +1,21 @@
 """Scoring a model, or a key file, on a data set. Each kind of set has its function in `_EVALUATORS`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from wsd_spark.arrays import Array, unit
+from wsd_spark.dictionary.named_catalogue import NamedCatalogue
 from wsd_spark.errors import InputError
-from wsd_spark.evaluation import fuzzy
-from wsd_spark.evaluation.exact import score_named
-from wsd_spark.evaluation.keys import read_response
-from wsd_spark.evaluation.metrics import spearman
+from wsd_spark.evaluation.metrics import fuzzy
+from wsd_spark.evaluation.metrics.agreement import spearman
+from wsd_spark.evaluation.metrics.clusters import score_response
+from wsd_spark.evaluation.metrics.exact import score_named
+from wsd_spark.evaluation.readers.keys import read_response
 from wsd_spark.evaluation.result import ONE_CLUSTER, RANDOM, Result, Scores
-from wsd_spark.evaluation.scoring import score_response
 from wsd_spark.evaluation.sets import Answers, Dataset, LabelledSet, Response, SimilaritySet, Weights, WordList
-from wsd_spark.model.named import NamedModel
-
-if TYPE_CHECKING:
-    from wsd_spark.model.model import Model
+from wsd_spark.model.model import Model
 
 _MOST_GRADED_SENSES = 3
 _RANDOM_DRAWS = 50
@@ -43,18 +39,17 @@ def graded_answer(posterior: Weights) -> Weights:
 
 
 def _evaluate_labelled(model: Model, dataset: LabelledSet) -> Result:
-    if isinstance(model, NamedModel) and (named := score_named(model, dataset)):
+    posteriors = model.posteriors([instance.occurrence for instance in dataset.instances])
+    if isinstance(model.catalogue, NamedCatalogue) and (named := score_named(model.catalogue, dataset, posteriors)):
         return named
-    instances = dataset.instances
-    results = model.disambiguate_many([instance.occurrence for instance in instances])
     answers: Answers = {}
     missing = set()
-    for instance, result in zip(instances, results, strict=True):
-        if result is None:
+    for instance, posterior in zip(dataset.instances, posteriors, strict=True):
+        if posterior is None:
             missing.add(instance.occurrence.word)
             answers[instance.id] = {instance.occurrence.word: 1.0}
         else:
-            answers[instance.id] = graded_answer(result.posterior) if dataset.graded else result.posterior
+            answers[instance.id] = graded_answer(posterior) if dataset.graded else posterior
     return score_response(dataset, Response(answers, sorted(missing), withdrawn={}))
 
 

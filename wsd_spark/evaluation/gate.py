@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from wsd_spark.config.settings import Settings
 from wsd_spark.errors import WsdError
@@ -10,13 +10,12 @@ from wsd_spark.evaluation import pseudowords
 from wsd_spark.evaluation.evaluate import evaluate
 from wsd_spark.evaluation.result import Result
 from wsd_spark.evaluation.sets import Dataset, LabelledSet, SimilaritySet, WordList
+from wsd_spark.model.manifest import ScoreRecord
 from wsd_spark.model.model import Model
 
-_KEPT = ("name", "headline", "headline_metric", "scores", "baselines", "counts")
 
-
-def stored_scores(results: Sequence[Result]) -> list[dict[str, Any]]:
-    return [{key: result.to_json()[key] for key in _KEPT} for result in results]
+def stored_scores(results: Sequence[Result]) -> list[ScoreRecord]:
+    return [ScoreRecord._make(getattr(result, field) for field in ScoreRecord._fields) for result in results]
 
 
 class _Comparison(NamedTuple):
@@ -29,9 +28,11 @@ class _Comparison(NamedTuple):
 
 
 def check_scores(
-    new: Model, previous: Model, datasets: Sequence[Dataset], settings: Settings, force: bool
+    new: Model, previous: Model | None, datasets: Sequence[Dataset], settings: Settings, force: bool
 ) -> list[str]:
     """Returns what could not be compared, which only `force` lets pass."""
+    if previous is None:
+        return ["The gate could not compare the model with another, as there is none yet."]
     passed_over = []
     for name, metric, old, now, obstacle in _comparisons(new, previous, datasets, settings):
         if obstacle and not force:
@@ -76,8 +77,9 @@ def _words_of(dataset: Dataset) -> set[str]:
 
 
 def _on_pseudo_words(new: Model, previous: Model, settings: Settings) -> _Comparison:
-    manifest = previous.contents.manifest
-    if manifest.get("build", {}).get("settings", {}).get("pseudowords") != settings.pseudowords.model_dump():
+    made = previous.manifest.build
+    is_alike = made is not None and made.settings["pseudowords"] == settings.pseudowords.model_dump()
+    if not (is_alike and previous.manifest.evaluation and new.manifest.evaluation):
         return _Comparison(pseudowords.NAME, obstacle="the previous one has no score with these pseudowords settings")
-    old, now = (model.contents.manifest["evaluation"][-1]["headline"] for model in (previous, new))
-    return _Comparison(pseudowords.NAME, "ari", old, now)
+    old, now = previous.manifest.evaluation[-1], new.manifest.evaluation[-1]
+    return _Comparison(pseudowords.NAME, now.headline_metric, old.headline, now.headline)

@@ -1,20 +1,25 @@
 """Pseudo-words: two real words under one name. Telling them apart again needs no labels, in any language."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from wsd_spark.arrays import Array
 from wsd_spark.config.settings import PseudoWordSettings
 from wsd_spark.errors import InputError
-from wsd_spark.evaluation.metrics import adjusted_rand
+from wsd_spark.evaluation.metrics.agreement import adjusted_rand
 from wsd_spark.evaluation.result import ONE_CLUSTER, RANDOM, Result
+from wsd_spark.model.scorer import Scorer, sampled_targets
+from wsd_spark.text.function_words import function_words
 from wsd_spark.text.vocabulary import Vocabulary
 
 NAME = "pseudo-words"
 HELD_OUT = 0.05
 """The share of the documents that a build with pseudo-words keeps for testing them."""
-_FUNCTION_WORDS = 0.01
+_SKIPPED = 100  # the commonest one word in so many is never paired
+_POOL_PER_PAIR = 16
+_SHORTEST = 3
 _MIN_TESTS = 10
 
 
@@ -26,9 +31,12 @@ def conflate(vocabulary: Vocabulary, settings: PseudoWordSettings) -> tuple[Voca
     """Pair words at random from among the most frequent, after the first hundredth of the vocabulary."""
     if not settings.pairs:
         return vocabulary, []
-    first, spared = int(_FUNCTION_WORDS * len(vocabulary)), set(settings.spare)
-    eligible = (word for word in vocabulary.words[first:] if len(word) > 2 and word.isalpha() and word not in spared)
-    pool = list(eligible)[: 16 * settings.pairs]
+    spared = {
+        *settings.spare,
+        *compress(vocabulary.words, function_words(vocabulary.counts, least_share=0, one_in=_SKIPPED)),
+    }
+    eligible = (word for word in vocabulary.words if len(word) >= _SHORTEST and word.isalpha() and word not in spared)
+    pool = list(eligible)[: _POOL_PER_PAIR * settings.pairs]
     if len(pool) < 2 * settings.pairs:
         raise InputError(f"The vocabulary has words for only {len(pool) // 2} pairs. Lower pseudowords.pairs.")
     pairs = np.random.default_rng(settings.seed).choice(pool, (settings.pairs, 2), replace=False).tolist()
@@ -39,9 +47,12 @@ def conflate(vocabulary: Vocabulary, settings: PseudoWordSettings) -> tuple[Voca
     return Vocabulary(words, np.array([counts[word] for word in words])), pairs
 
 
-def score(pairs: Sequence[Sequence[str]], halves: Array, senses: Array) -> Result:
-    """`halves` holds 2 * pair + (0 or 1) for each held-out occurrence, and `senses` what the model tagged it as."""
-    rng, per_word, random = np.random.default_rng(0), {}, []
+def score(scorer: Scorer, pairs: Sequence[Sequence[str]], windows: Array, halves: Array) -> Result:
+    """On held-out occurrences. `halves` says which word each really was, as 2 * pair + (0 or 1)."""
+    senses = scorer.posteriors(*sampled_targets(windows)).best
+    rng = np.random.default_rng(0)
+    per_word = {}
+    random = []
     for number, pair in enumerate(pairs):
         tested = halves // 2 == number
         if tested.sum() >= _MIN_TESTS and np.ptp(halves[tested]):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from wsd_spark.model.results import Occurrence
+from wsd_spark.text.tokeniser import LINE_ENDS
 
 Weights: TypeAlias = dict[str, float]
 """How well each sense applies to one instance."""
@@ -11,7 +12,7 @@ Weights: TypeAlias = dict[str, float]
 Answers: TypeAlias = dict[str, Weights]
 """What a system says about each instance, by its id."""
 
-_LINE_ENDS = str.maketrans(dict.fromkeys("\n\r\x85\u2028\u2029", " "))
+_TO_ONE_LINE = str.maketrans(dict.fromkeys(LINE_ENDS, " "))
 
 
 class Instance(NamedTuple):
@@ -74,7 +75,7 @@ class SimilaritySet(Dataset):
 
 def occurrence(word: str, text: str, at: int, pos: str | None = None) -> Occurrence:
     """An occurrence whose context is all of `text`: a line end would stop the window."""
-    return Occurrence(word, text if text.isprintable() else text.translate(_LINE_ENDS), at, pos)
+    return Occurrence(word, text if text.isprintable() else text.translate(_TO_ONE_LINE), at, pos)
 
 
 def key_field(text: str) -> str:

@@ -1,1 +1,1 @@
-"""Senses from a word's occurrences: centroids, clustering and merging."""
+"""Clustering points, with no knowledge of words: k-means, the choice of k, and sum-of-norms clustering."""

@@ -5,7 +5,8 @@ import numpy as np
 from wsd_spark.arrays import Array, pad_rows
 from wsd_spark.induction.kmeans import kmeans
 
-_GAP_POINTS, _GAP_DIMENSIONS, _REFERENCES = 150, 8, 8
+_GAP_POINTS, _GAP_DIMENSIONS = 150, 8
+_REFERENCES = 8  # Gaussian clouds that the points are compared with
 _SPREADS = 7
 """How many standard deviations of the references a gap may lie below the largest. At 1, real words all split."""
 
@@ -37,5 +38,6 @@ def gap_statistic(points: Array, most: int, rng: np.random.Generator) -> int:
     references = rng.standard_normal((_REFERENCES, *sample.shape)) * sample.std(axis=0)
     logs = np.log([_inertias(pad_rows(cloud), most, rng, restarts=3) + 1e-12 for cloud in (sample, *references)])
     logs -= logs[:, :1]  # each cloud against its own total variance
-    gaps, spreads = logs[1:].mean(axis=0) - logs[0], logs[1:].std(axis=0) * np.sqrt(1 + 1 / _REFERENCES)
+    gaps = logs[1:].mean(axis=0) - logs[0]
+    spreads = logs[1:].std(axis=0) * np.sqrt(1 + 1 / _REFERENCES)
     return 1 + int(np.argmax(gaps >= gaps.max() - _SPREADS * spreads.max()))

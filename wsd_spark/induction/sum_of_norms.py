@@ -20,7 +20,9 @@ FUSED = 0.02
 """Centres count as fused when they are closer than this share of the median edge's length."""
 _SWEEPS = 150
 _PENALTIES = 0.25 * 1.4 ** np.arange(14)  # times the median edge's length
-_MIN_SHARE, _MIN_COVERAGE, _MIN_RUN = 0.05, 0.7, 3
+_MIN_SHARE = 0.05  # of the points, for a cluster to be large
+_MIN_COVERAGE = 0.7  # the share that the large clusters must hold together
+_MIN_RUN = 3  # penalties that a split must last for
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ class Solution:
 
     def solved(self, rng: np.random.Generator, penalty: float | None = None, sweeps: int = _SWEEPS) -> "Solution":
         penalty = self.penalty if penalty is None else float(penalty)
-        centres, pulls, order = self.centres.copy(), self.pulls.copy(), np.arange(len(self.edges))
+        centres = self.centres.copy()
+        pulls = self.pulls.copy()
+        order = np.arange(len(self.edges))
         pull_pairs(rows(centres), self.edges, rows(pulls), penalty, sweeps, int(rng.integers(1 << 62)), order)
         return replace(self, centres=centres, pulls=pulls, penalty=penalty)
 

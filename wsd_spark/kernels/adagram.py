@@ -18,7 +18,7 @@ MIN_POSTERIOR = 1e-3
 _CACHED_DEPTH = 8  # nodes nearer to the root are in the cache anyway
 
 
-class Parameters(NamedTuple):
+class AdaGramParameters(NamedTuple):
     senses: Rows
     """`max_senses` rows for each word."""
     nodes: Rows
@@ -32,22 +32,22 @@ class Parameters(NamedTuple):
     shrink: bool
 
 
-class Scratch(NamedTuple):
+class AdaGramScratch(NamedTuple):
     visits: Visits
     slopes: Array
     digammas: Array
     posterior: Array
 
 
-def scratch_for(model: Parameters) -> Scratch:
+def scratch_for(model: AdaGramParameters) -> AdaGramScratch:
     visits = no_visits(model.paths, model.window, int(np.diff(model.paths.offsets).max()))
     slopes = np.zeros((model.max_senses, len(visits.nodes)), np.float32)
     digammas = np.ones(padded(3 * model.max_senses), np.float32)
-    return Scratch(visits, slopes, digammas, np.zeros(padded(model.max_senses), np.float32))
+    return AdaGramScratch(visits, slopes, digammas, np.zeros(padded(model.max_senses), np.float32))
 
 
 @inline
-def _prefetch(tokens: Array, position: int, model: Parameters) -> None:
+def _prefetch(tokens: Array, position: int, model: AdaGramParameters) -> None:
     """Start loading the nodes of the word that enters the window next, and the senses of the next centre."""
     if position + model.window + 1 < len(tokens):
         word = tokens[position + model.window + 1]
@@ -61,9 +61,11 @@ def _prefetch(tokens: Array, position: int, model: Parameters) -> None:
 
 
 @inline
-def _expected_log_prior(word: int, model: Parameters, scratch: Scratch) -> int:
+def _expected_log_prior(word: int, model: AdaGramParameters, scratch: AdaGramScratch) -> int:
     """Put E log π under stick breaking into `posterior`. Returns the number of senses worth scoring."""
-    psi, n_senses, later = scratch.digammas, model.max_senses, np.float32(0)
+    psi = scratch.digammas
+    n_senses = model.max_senses
+    later = np.float32(0)
     for sense in range(model.max_senses - 1, -1, -1):
         count = max(model.counts[word, sense], np.float32(0))  # rounding in a merge can leave less
         a, b = np.float32(1) + count, np.float32(model.concentration) + later
@@ -82,7 +84,7 @@ def _expected_log_prior(word: int, model: Parameters, scratch: Scratch) -> int:
 
 
 @inline
-def _infer_posterior(word: int, n_senses: int, model: Parameters, scratch: Scratch) -> None:
+def _infer_posterior(word: int, n_senses: int, model: AdaGramParameters, scratch: AdaGramScratch) -> None:
     posterior, best = scratch.posterior, np.float32(-np.inf)
     for sense in range(n_senses):
         vector = row(model.senses, word * model.max_senses + sense)
@@ -98,7 +100,7 @@ def _infer_posterior(word: int, n_senses: int, model: Parameters, scratch: Scrat
 
 
 @inline
-def _assume_sense(word: int, sense: int, model: Parameters, scratch: Scratch) -> None:
+def _assume_sense(word: int, sense: int, model: AdaGramParameters, scratch: AdaGramScratch) -> None:
     scratch.posterior[:] = 0
     scratch.posterior[sense] = 1
     vector = row(model.senses, word * model.max_senses + sense)
@@ -106,11 +108,12 @@ def _assume_sense(word: int, sense: int, model: Parameters, scratch: Scratch) ->
 
 
 @inline
-def _update_vectors(word: int, model: Parameters, scratch: Scratch, rate: np.float32) -> None:
+def _update_vectors(word: int, model: AdaGramParameters, scratch: AdaGramScratch, rate: np.float32) -> None:
     n_nodes = scratch.visits.state[0]
     for sense in range(model.max_senses):
         if scratch.posterior[sense] >= MIN_POSTERIOR:
-            gains, index = scratch.slopes[sense], word * model.max_senses + sense
+            gains = scratch.slopes[sense]
+            index = word * model.max_senses + sense
             for start in range(0, n_nodes, LANES):
                 store(gains, start, load(gains, start) * (rate * scratch.posterior[sense]))
             vector = ascend(row(model.senses, index), model.nodes, scratch.visits.nodes, gains, n_nodes)
@@ -118,7 +121,7 @@ def _update_vectors(word: int, model: Parameters, scratch: Scratch, rate: np.flo
 
 
 @inline
-def _update_counts(word: int, model: Parameters, scratch: Scratch, rate: np.float32) -> None:
+def _update_counts(word: int, model: AdaGramParameters, scratch: AdaGramScratch, rate: np.float32) -> None:
     for sense in range(model.max_senses):
         expected = scratch.posterior[sense] * model.frequencies[word]
         count = model.counts[word, sense] + rate * (expected - model.counts[word, sense])
@@ -128,7 +131,13 @@ def _update_counts(word: int, model: Parameters, scratch: Scratch, rate: np.floa
 
 @kernel
 def train(
-    tokens: Array, given: Array, model: Parameters, scratch: Scratch, first_rate: float, last_rate: float, seed: int
+    tokens: Array,
+    given: Array,
+    model: AdaGramParameters,
+    scratch: AdaGramScratch,
+    first_rate: float,
+    last_rate: float,
+    seed: int,
 ) -> None:
     """One step for each token that has a context. Its sense is inferred, unless `given` has one that is not -1."""
     for position in range(len(tokens)):
@@ -148,7 +157,7 @@ def train(
 
 
 @kernel
-def mean_log_likelihood(tokens: Array, model: Parameters, scratch: Scratch) -> float:
+def mean_log_likelihood(tokens: Array, model: AdaGramParameters, scratch: AdaGramScratch) -> float:
     """log p(context | word) per context word, with the senses summed out."""
     result, n_pairs = 0.0, 0
     for position in range(len(tokens)):
@@ -163,7 +172,8 @@ def mean_log_likelihood(tokens: Array, model: Parameters, scratch: Scratch) -> f
             if count > UNUSED:
                 vector = row(model.senses, word * model.max_senses + sense)
                 score = log_likelihood(vector, model.nodes, scratch.visits, scratch.slopes[0])
-                mixture, mass = np.logaddexp(mixture, np.log(count) + score), mass + count
+                mixture = np.logaddexp(mixture, np.log(count) + score)
+                mass = mass + count
         result += mixture - np.log(mass)
         n_pairs += stop - start - 1
     return result / max(n_pairs, 1)

@@ -16,7 +16,7 @@ class Groups(NamedTuple):
 
     tokens: Array
     positions: Array
-    documents: Array
+    passages: Array
     offsets: Array
     window: int
 
@@ -32,8 +32,8 @@ class Bag(NamedTuple):
 
 
 @inline
-def _fill(groups: Groups, group: int, by_document: bool, bag: Bag) -> int:
-    """Add up each word's triangular weights, or else count the documents that it is seen in. Returns the bag's size."""
+def _fill(groups: Groups, group: int, by_passage: bool, bag: Bag) -> int:
+    """Add up each word's triangular weights, or else count the passages that it is seen in. Returns the bag's size."""
     size = 0
     for member in range(groups.offsets[group], groups.offsets[group + 1]):
         for index in range(gather_context(groups.tokens, groups.positions[member], groups.window, True, bag.context)):
@@ -43,9 +43,9 @@ def _fill(groups: Groups, group: int, by_document: bool, bag: Bag) -> int:
                 size += 1
             slot = np.uint64(bag.slots[word])
             bag.masses[slot] += (
-                bag.latest[slot] != groups.documents[member] if by_document else bag.context.weights[index]
+                bag.latest[slot] != groups.passages[member] if by_passage else bag.context.weights[index]
             )
-            bag.latest[slot] = groups.documents[member]
+            bag.latest[slot] = groups.passages[member]
     for index in range(size):
         bag.slots[bag.words[index]] = -1
     return size
@@ -58,7 +58,7 @@ def fill_bag(groups: Groups, group: int, bag: Bag) -> int:
 
 @kernel
 def find_telling_words(groups: Groups, shares: Array, bag: Bag, scores: Array, best: Array) -> None:
-    """For each group, the words in most documents beyond what their `shares` of the corpus would predict."""
+    """For each group, the words in most passages beyond what their `shares` of the corpus would predict."""
     for group in range(len(best)):
         size, mass = _fill(groups, group, True, bag), 0.0
         for slot in range(size):
@@ -68,7 +68,8 @@ def find_telling_words(groups: Groups, shares: Array, bag: Bag, scores: Array, b
             seen = bag.masses[slot]
             if seen < 2:
                 continue
-            score, place = np.sqrt(seen - 1) * (np.log(seen / (mass * shares[bag.words[slot]])) - 1), len(scores)
+            score = np.sqrt(seen - 1) * (np.log(seen / (mass * shares[bag.words[slot]])) - 1)
+            place = len(scores)
             while place and score > scores[place - 1]:
                 place -= 1
                 if place + 1 < len(scores):

@@ -11,7 +11,7 @@ from wsd_spark.kernels.simd import Floats, Rows, dots, load, row, set_row, store
 from wsd_spark.kernels.steps import window_bounds
 
 
-class Space(NamedTuple):
+class SpaceRows(NamedTuple):
     targets: Rows
     contexts: Rows
     features: Rows
@@ -40,7 +40,9 @@ def unit(vector: Floats) -> Floats:
 def gather_context(tokens: Array, position: int, window: int, skip_repeats: bool, context: Context) -> int:
     """List the window's words with their triangular weights, and return how many there are."""
     start, stop = window_bounds(tokens, position, window)
-    skipped, n_words, step = tokens[position] if skip_repeats else -1, 0, np.float32(1 / window)
+    skipped = tokens[position] if skip_repeats else -1
+    n_words = 0
+    step = np.float32(1 / window)
     for index in range(start, stop):
         word = tokens[np.uint64(index)]
         context.words[np.uint64(n_words)] = word
@@ -50,7 +52,7 @@ def gather_context(tokens: Array, position: int, window: int, skip_repeats: bool
 
 
 @inline
-def centroid(word: int, n_words: int, space: Space, context: Context) -> Floats:
+def centroid(word: int, n_words: int, space: SpaceRows, context: Context) -> Floats:
     target = row(space.targets, word)
     for start in range(0, n_words, LANES):
         relevance, _ = logistic(dots(target, space.contexts, context.words, start, n_words))
@@ -62,7 +64,7 @@ def centroid(word: int, n_words: int, space: Space, context: Context) -> Floats:
 
 
 @kernel
-def fill_centroids(tokens: Array, positions: Array, space: Space, context: Context, centroids: Rows) -> None:
+def fill_centroids(tokens: Array, positions: Array, space: SpaceRows, context: Context, centroids: Rows) -> None:
     """Unit vectors, or zeros for an occurrence with no context."""
     for index in range(len(positions)):
         n_words = gather_context(tokens, positions[index], space.window, space.skip_repeats, context)
@@ -70,15 +72,15 @@ def fill_centroids(tokens: Array, positions: Array, space: Space, context: Conte
 
 
 @kernel
-def pool_documents(centroids: Rows, documents: Array, pooling: float, pooled: Rows, weights: Array) -> None:
-    """Add to each centroid the mean of the others in its document, and weigh it by 1/√(their number).
+def pool_passages(centroids: Rows, passages: Array, pooling: float, pooled: Rows, weights: Array) -> None:
+    """Add to each centroid the mean of the others in its passage, and weigh it by 1/√(their number).
 
-    The occurrences of a document must be adjacent.
+    The occurrences of a passage must be adjacent.
     """
     start = 0
-    while start < len(documents):
+    while start < len(passages):
         stop, together = start, zero_row(centroids)
-        while stop < len(documents) and documents[stop] == documents[start]:
+        while stop < len(passages) and passages[stop] == passages[start]:
             together += row(centroids, stop)
             stop += 1
         for index in range(start, stop):

@@ -29,7 +29,9 @@ class Tokens(NamedTuple):
 @inline
 def _key(characters: Array, start: int, stop: int) -> tuple[np.uint64, np.uint64]:
     """A short ASCII token as two numbers, so that finding it takes one look at memory. Others get a digest and 0."""
-    head, tail, bits = np.uint64(0), np.uint64(stop - start), np.uint64(0)
+    head = np.uint64(0)
+    tail = np.uint64(stop - start)
+    bits = np.uint64(0)
     for index in range(_IN_KEY):  # the same length for every token, so there is no branch to mispredict
         character = np.uint64(characters[np.uint64(min(start + index, stop - 1))])
         bits |= character
@@ -60,7 +62,8 @@ def _is_spelt(table: Spellings, number: int, characters: Array, start: int, stop
 def _number(table: Spellings, n_known: int, characters: Array, start: int, stop: int) -> int:
     """A spelling's number. A new one is added, as number `n_known`."""
     head, tail = _key(characters, start, stop)
-    digest, last = (head ^ head >> np.uint64(29) ^ tail) * _MIXER, np.uint64(len(table.slots) - 1)
+    digest = (head ^ head >> np.uint64(29) ^ tail) * _MIXER
+    last = np.uint64(len(table.slots) - 1)
     slot = digest >> np.uint64(32) & last
     while table.slots[slot, 1]:
         number = int(np.int64(table.slots[slot, 1] >> np.uint64(32))) - 1

@@ -72,7 +72,8 @@ def _stamp(module: str) -> str:
 
 class _Locator(caching._CacheLocator):
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._module, self._py_file = function.__module__, function.__code__.co_filename
+        self._module = function.__module__
+        self._py_file = function.__code__.co_filename
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], _file: str) -> "_Locator":

@@ -11,7 +11,7 @@ from wsd_spark.kernels.sampling import below, uniform
 from wsd_spark.kernels.simd import Floats, Rows, dots, largest, load, row, rows, set_row, total
 
 
-class Scratch(NamedTuple):
+class LloydScratch(NamedTuple):
     sums: Rows
     masses: Array
     biases: Array
@@ -20,10 +20,12 @@ class Scratch(NamedTuple):
     lanes: Array
 
 
-def scratch_for(centres: Array) -> Scratch:
-    k, lanes = len(centres), np.arange(padded(len(centres)), dtype=np.float32)
-    biases, ids = np.full(len(lanes), -1e30, np.float32), np.minimum(lanes, k - 1).astype(np.uint32)
-    return Scratch(rows(zero_rows(*centres.shape)), np.zeros(k), biases, ids, lanes)
+def scratch_for(centres: Array) -> LloydScratch:
+    k = len(centres)
+    lanes = np.arange(padded(len(centres)), dtype=np.float32)
+    biases = np.full(len(lanes), -1e30, np.float32)
+    ids = np.minimum(lanes, k - 1).astype(np.uint32)
+    return LloydScratch(rows(zero_rows(*centres.shape)), np.zeros(k), biases, ids, lanes)
 
 
 @inline
@@ -32,25 +34,28 @@ def _square_distance(a: Floats, b: Floats) -> float:
 
 
 @inline
-def _nearest(point: Floats, centres: Rows, scratch: Scratch) -> int:
-    best, nearest, k = np.float32(-np.inf), 0, len(scratch.masses)
+def _nearest(point: Floats, centres: Rows, scratch: LloydScratch) -> int:
+    best = np.float32(-np.inf)
+    nearest = 0
+    k = len(scratch.masses)
     for start in range(0, k, LANES):
         scores = dots(point, centres, scratch.ids, start, k) + load(scratch.biases, start)
         top = largest(scores)
         if top > best:  # only the top lane keeps its number; the others fall far below 0
-            best, nearest = top, int(largest(load(scratch.lanes, start) + (scores - top) * 1e30))
+            best = top
+            nearest = int(largest(load(scratch.lanes, start) + (scores - top) * 1e30))
     return min(max(nearest, 0), k - 1)
 
 
 @inline
-def _add(point: Floats, weight: float, label: int, scratch: Scratch) -> None:
+def _add(point: Floats, weight: float, label: int, scratch: LloydScratch) -> None:
     set_row(scratch.sums, label, row(scratch.sums, label) + weight * point)
     scratch.masses[label] += weight
 
 
 @kernel
 def lloyd(
-    points: Rows, weights: Array, centres: Rows, spherical: bool, iterations: int, labels: Array, scratch: Scratch
+    points: Rows, weights: Array, centres: Rows, spherical: bool, iterations: int, labels: Array, scratch: LloydScratch
 ) -> float:
     """Move `centres` until no label changes, and return the inertia. `labels` must start as -1."""
     for _ in range(iterations):

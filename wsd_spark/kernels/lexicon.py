@@ -63,12 +63,15 @@ def _neighbour_terms(problem: Problem, sense: int, vector: Floats, gains: Array)
 @kernel
 def fill_gradient(problem: Problem, word: int, point: Point, gains: Array, gradient: Point) -> float:
     """Returns the word's loss."""
-    residual, anchor = _residual(problem, word, point), row(problem.words, word) * problem.anchoring
+    residual = _residual(problem, word, point)
+    anchor = row(problem.words, word) * problem.anchoring
     loss = np.float64(total(residual * residual))
     for sense in range(problem.sense_offsets[word], problem.sense_offsets[word + 1]):
-        vector, weight = row(point.vectors, sense), point.weights[sense]
+        vector = row(point.vectors, sense)
+        weight = point.weights[sense]
         part, slope = _neighbour_terms(problem, sense, vector, gains)
-        shift, surprise = vector - anchor, np.log(weight) - problem.log_guesses[sense]
+        shift = vector - anchor
+        surprise = np.log(weight) - problem.log_guesses[sense]
         loss += part + problem.ridge * total(shift * shift) + problem.pull * weight * surprise
         set_row(gradient.vectors, sense, slope + shift * (2 * problem.ridge) - residual * (2 * weight))
         gradient.weights[sense] = problem.pull * (surprise + 1) - 2 * total(residual * vector)
@@ -90,7 +93,11 @@ def _step_vectors(problem: Problem, word: int, curvatures: Array, point: Point, 
 def _step_weights(problem: Problem, word: int, point: Point, scores: Array) -> float:
     """A step of mirror descent, which stays on the simplex. Returns the largest squared move."""
     senses = range(problem.sense_offsets[word], problem.sense_offsets[word + 1])
-    residual, inertia, best, mass, largest = _residual(problem, word, point), 0.0, -np.inf, 0.0, 0.0
+    residual = _residual(problem, word, point)
+    inertia = 0.0
+    best = -np.inf
+    mass = 0.0
+    largest = 0.0
     for sense in senses:
         vector = row(point.vectors, sense)
         inertia = max(inertia, 2 * total(vector * vector))

@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import overload
 
 from wsd_spark.arrays import LANES, Array, padded
-from wsd_spark.kernels.centroids import Context, Space, centroid, gather_context
+from wsd_spark.kernels.centroids import Context, SpaceRows, centroid, gather_context
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import exp, logistic
 from wsd_spark.kernels.simd import Rows, dots, load, minimum, prefetch_row, row, splat, store, total
@@ -17,7 +17,7 @@ _AHEAD = 4
 _INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
 
 
-class Mixtures(NamedTuple):
+class MixtureRows(NamedTuple):
     """See `senses.mixtures.Mixtures`."""
 
     sense_offsets: Array
@@ -28,14 +28,16 @@ class Mixtures(NamedTuple):
     vectors: Rows
 
 
-class Answers(NamedTuple):
+class PosteriorRows(NamedTuple):
+    """See `senses.posteriors.Posteriors`."""
+
     offsets: Array
-    posteriors: Array
+    chances: Array
     best: Array
     probabilities: Array
 
 
-class Scratch(NamedTuple):
+class ScoreScratch(NamedTuple):
     scores: Array
     ids: Array
 
@@ -49,7 +51,7 @@ class ByTree(NamedTuple):
 
 
 class ByCentroid(NamedTuple):
-    space: Space
+    space: SpaceRows
     context: Context
 
 
@@ -59,15 +61,15 @@ class ByVectors(NamedTuple):
     context: Context
 
 
-def scratch_for(most_components: int) -> Scratch:
+def scratch_for(most_components: int) -> ScoreScratch:
     size = padded(most_components + 4)
-    return Scratch(np.zeros(size, np.float32), np.zeros(size, np.uint32))
+    return ScoreScratch(np.zeros(size, np.float32), np.zeros(size, np.uint32))
 
 
 # Each rule scores the components `first` to `first + n`, and returns whether there was any context to go by.
 
 
-def _by_tree(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> bool:
+def _by_tree(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> bool:
     start, stop = window_bounds(tokens, position, rule.window)
     slide(tokens, start, position, stop, rule.paths, rule.visits)
     for index in range(n):
@@ -75,7 +77,9 @@ def _by_tree(rule: Any, tokens: Array, position: int, vectors: Rows, first: int,
     return stop - start > 1
 
 
-def _by_centroid(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> bool:
+def _by_centroid(
+    rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch
+) -> bool:
     for index in range(n + 3):
         scratch.ids[index] = first + min(index, n - 1)
     n_words = gather_context(tokens, position, rule.space.window, rule.space.skip_repeats, rule.context)
@@ -85,7 +89,9 @@ def _by_centroid(rule: Any, tokens: Array, position: int, vectors: Rows, first: 
     return n_words > 0
 
 
-def _by_vectors(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> bool:
+def _by_vectors(
+    rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch
+) -> bool:
     n_words = gather_context(tokens, position, rule.window, True, rule.context)
     rule.context.weights[n_words:] = 0
     for index in range(n):
@@ -97,12 +103,14 @@ def _by_vectors(rule: Any, tokens: Array, position: int, vectors: Rows, first: i
     return n_words > 0
 
 
-def _score(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> bool:
+def _score(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> bool:
     raise TypeError("Only kernels can call this.")
 
 
 @overload(_score, strict=False, jit_options=_INLINED)
-def _choose_rule(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: Scratch) -> Any:
+def _choose_rule(
+    rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch
+) -> Any:
     return {ByTree: _by_tree, ByCentroid: _by_centroid, ByVectors: _by_vectors}[rule.instance_class]
 
 
@@ -123,7 +131,7 @@ def _choose_fetch(rule: Any, tokens: Array, position: int) -> Any:
 
 
 @inline
-def _mix(mixtures: Mixtures, first: int, n: int, temperature: float, scores: Array, posterior: Array) -> None:
+def _mix(mixtures: MixtureRows, first: int, n: int, temperature: float, scores: Array, posterior: Array) -> None:
     """A softmax over the components, summed within each sense."""
     best, mass = np.float32(-np.inf), np.float32(0)
     for index in range(n):
@@ -142,18 +150,19 @@ def infer_senses(
     tokens: Array,
     positions: Array,
     words: Array,
-    mixtures: Mixtures,
+    mixtures: MixtureRows,
     rule: Any,
     temperature: float,
-    scratch: Scratch,
-    answers: Answers,
+    scratch: ScoreScratch,
+    answers: PosteriorRows,
 ) -> None:
-    """`answers.posteriors` must start as zeros. With nothing to go by, a posterior is the prior."""
+    """`answers.chances` must start as zeros. With nothing to go by, a posterior is the prior."""
     for index in range(len(positions)):
         _fetch(rule, tokens, positions[min(index + _AHEAD, len(positions) - 1)])
         word = words[index]
-        posterior = answers.posteriors[answers.offsets[index] : answers.offsets[index + 1]]
-        first, n = mixtures.offsets[word], mixtures.offsets[word + 1] - mixtures.offsets[word]
+        posterior = answers.chances[answers.offsets[index] : answers.offsets[index + 1]]
+        first = mixtures.offsets[word]
+        n = mixtures.offsets[word + 1] - mixtures.offsets[word]
         if len(posterior) > 1 and n and _score(rule, tokens, positions[index], mixtures.vectors, first, n, scratch):
             _mix(mixtures, first, n, temperature, scratch.scores, posterior)
         else:

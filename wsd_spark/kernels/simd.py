@@ -170,7 +170,8 @@ def total(_: Any, value: Any) -> Any:
     """The sum of all lanes."""
 
     def emit(e: _Emitter, v: Any) -> Any:
-        name, zero = f"llvm.vector.reduce.fadd.v{LANES}f32", ir.FloatType()(-0.0)
+        name = f"llvm.vector.reduce.fadd.v{LANES}f32"
+        zero = ir.FloatType()(-0.0)
         return e.call(name, ir.FloatType(), zero, e.add(e.blocks(value, v)), fastmath=("reassoc",))
 
     return _emits(types.float32(value), emit)

@@ -16,7 +16,7 @@ from wsd_spark.kernels.simd import Rows, dots, load, prefetch_row, row, set_row,
 from wsd_spark.kernels.steps import training_window
 
 
-class Parameters(NamedTuple):
+class SkipGramParameters(NamedTuple):
     targets: Rows
     contexts: Rows
     thresholds: Array
@@ -26,7 +26,7 @@ class Parameters(NamedTuple):
     shrink: bool
 
 
-class Scratch(NamedTuple):
+class SkipGramScratch(NamedTuple):
     inputs: Array
     """The words of the window."""
     outputs: Array
@@ -37,22 +37,27 @@ class Scratch(NamedTuple):
     changes: Rows
 
 
-def scratch_for(model: Parameters) -> Scratch:
-    n_inputs, n_outputs = padded(2 * model.window + 3), model.negatives + 1
+def scratch_for(model: SkipGramParameters) -> SkipGramScratch:
+    n_inputs = padded(2 * model.window + 3)
+    n_outputs = model.negatives + 1
     changes = model.contexts._replace(values=np.zeros((n_outputs, model.contexts.values.shape[1]), np.float32))
     outputs, coming = np.zeros((2, n_outputs), np.uint32)
-    return Scratch(np.zeros(n_inputs, np.uint32), outputs, coming, np.zeros((n_outputs, n_inputs), np.float32), changes)
+    return SkipGramScratch(
+        np.zeros(n_inputs, np.uint32), outputs, coming, np.zeros((n_outputs, n_inputs), np.float32), changes
+    )
 
 
 @inline
-def _draw_negatives(position: int, model: Parameters, scratch: Scratch, seed: int) -> None:
+def _draw_negatives(position: int, model: SkipGramParameters, scratch: SkipGramScratch, seed: int) -> None:
     for index in range(model.negatives):
         scratch.coming[index] = draw(model.thresholds, model.aliases, ~seed, position * model.negatives + index)
         prefetch_row(model.contexts, scratch.coming[index])
 
 
 @inline
-def _gather(tokens: Array, position: int, model: Parameters, scratch: Scratch, seed: int) -> tuple[int, int]:
+def _gather(
+    tokens: Array, position: int, model: SkipGramParameters, scratch: SkipGramScratch, seed: int
+) -> tuple[int, int]:
     start, stop = training_window(tokens, position, model.window, model.shrink, seed)
     for index in range(stop - start - 1):
         scratch.inputs[index] = tokens[start + index + (start + index >= position)]
@@ -68,7 +73,7 @@ def _gather(tokens: Array, position: int, model: Parameters, scratch: Scratch, s
 
 
 @inline
-def _score(n_inputs: int, n_outputs: int, model: Parameters, scratch: Scratch) -> None:
+def _score(n_inputs: int, n_outputs: int, model: SkipGramParameters, scratch: SkipGramScratch) -> None:
     for output in range(n_outputs):
         vector = row(model.contexts, scratch.outputs[output])
         for start in range(0, n_inputs, LANES):
@@ -76,7 +81,7 @@ def _score(n_inputs: int, n_outputs: int, model: Parameters, scratch: Scratch) -
 
 
 @inline
-def _update(n_inputs: int, n_outputs: int, model: Parameters, scratch: Scratch, rate: float) -> None:
+def _update(n_inputs: int, n_outputs: int, model: SkipGramParameters, scratch: SkipGramScratch, rate: float) -> None:
     """Both sides move by the gradient at the old values of the other."""
     gains = scratch.gains
     for output in range(n_outputs):
@@ -99,7 +104,9 @@ def _update(n_inputs: int, n_outputs: int, model: Parameters, scratch: Scratch, 
 
 
 @kernel
-def train(tokens: Array, model: Parameters, scratch: Scratch, first_rate: float, last_rate: float, seed: int) -> None:
+def train(
+    tokens: Array, model: SkipGramParameters, scratch: SkipGramScratch, first_rate: float, last_rate: float, seed: int
+) -> None:
     _draw_negatives(0, model, scratch, seed)
     for position in range(len(tokens)):
         if tokens[position] >= 0:
@@ -109,7 +116,7 @@ def train(tokens: Array, model: Parameters, scratch: Scratch, first_rate: float,
 
 
 @kernel
-def mean_log_likelihood(tokens: Array, model: Parameters, scratch: Scratch) -> float:
+def mean_log_likelihood(tokens: Array, model: SkipGramParameters, scratch: SkipGramScratch) -> float:
     """The training objective per context word, with fixed negative samples."""
     result, n_pairs = 0.0, 0
     _draw_negatives(0, model, scratch, 0)

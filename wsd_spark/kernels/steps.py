@@ -9,14 +9,25 @@ from wsd_spark.kernels.simd import Floats, Rows, row, set_row
 
 
 @inline
-def window_bounds(tokens: Array, position: int, reach: int) -> tuple[int, int]:
-    """The tokens within `reach` of a position and in its paragraph, as a half-open range."""
-    start, stop = position, position + 1
+def _window_start(tokens: Array, position: int, reach: int) -> int:
+    start = position
     while start > max(0, position - reach) and tokens[start - 1] != BOUNDARY:
         start -= 1
+    return start
+
+
+@inline
+def _window_stop(tokens: Array, position: int, reach: int) -> int:
+    stop = position + 1
     while stop < min(len(tokens), position + reach + 1) and tokens[stop] != BOUNDARY:
         stop += 1
-    return start, stop
+    return stop
+
+
+@inline
+def window_bounds(tokens: Array, position: int, reach: int) -> tuple[int, int]:
+    """The tokens within `reach` of a position and in its paragraph, as a half-open range."""
+    return _window_start(tokens, position, reach), _window_stop(tokens, position, reach)
 
 
 @inline
@@ -36,9 +47,23 @@ def ascend(vector: Floats, others: Rows, ids: Array, gains: Array, n_ids: int) -
 
 
 @kernel
-def fill_windows(tokens: Array, positions: Array, windows: Array) -> None:
+def fill_windows(tokens: Array, firsts: Array, lasts: Array, windows: Array) -> None:
+    """Each target's first token goes in the middle of its row, between the tokens before and after the whole target."""
     reach = windows.shape[1] // 2
-    for index in range(len(positions)):
-        start, stop = window_bounds(tokens, positions[index], reach)
-        for position in range(start, stop):
-            windows[index, np.uint64(position - positions[index] + reach)] = tokens[np.uint64(position)]
+    for index in range(len(firsts)):
+        first, last = firsts[index], lasts[index]
+        for position in range(_window_start(tokens, first, reach), first + 1):
+            windows[index, np.uint64(position - first + reach)] = tokens[np.uint64(position)]
+        for position in range(last + 1, _window_stop(tokens, last, reach)):
+            windows[index, np.uint64(position - last + reach)] = tokens[np.uint64(position)]
+
+
+@kernel
+def drop_unknown(tokens: Array, n_words: int, known: Array, n_known_before: Array) -> None:
+    """Copy the boundaries and the ids below `n_words`. `n_known_before` has one more entry than `tokens`."""
+    n_known = 0
+    for position in range(len(tokens)):
+        n_known_before[position] = n_known
+        known[np.uint64(n_known)] = tokens[position]
+        n_known += tokens[position] < n_words
+    n_known_before[len(tokens)] = n_known

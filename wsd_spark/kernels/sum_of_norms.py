@@ -19,7 +19,9 @@ def pull_pairs(centres: Rows, edges: Array, pulls: Rows, penalty: float, sweeps:
             other = index + below(len(order) - index, seed, sweep * len(order) + index)
             order[index], order[other] = order[other], order[index]
             edge = order[index]
-            a, b, earlier = row(centres, edges[edge, 0]), row(centres, edges[edge, 1]), row(pulls, edge)
+            a = row(centres, edges[edge, 0])
+            b = row(centres, edges[edge, 1])
+            earlier = row(pulls, edge)
             pull = earlier + 0.5 * (a - b)
             pull *= min(1.0, 0.5 * penalty / (np.sqrt(total(pull * pull)) + 1e-30))
             set_row(pulls, edge, pull)

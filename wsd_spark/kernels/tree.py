@@ -97,7 +97,10 @@ def _leave(word: int, paths: Paths, visits: Visits, n_nodes: int) -> int:
 @inline
 def slide(tokens: Array, start: int, centre: int, stop: int, paths: Paths, visits: Visits) -> int:
     """Move the window, touching only the words that enter or leave it. Returns its number of nodes."""
-    n_nodes, old_start, old_centre, old_stop = visits.state[0], visits.state[1], visits.state[2], visits.state[3]
+    n_nodes = visits.state[0]
+    old_start = visits.state[1]
+    old_centre = visits.state[2]
+    old_stop = visits.state[3]
     for position in range(start, stop):
         is_new = position != centre and (position == old_centre or not old_start <= position < old_stop)
         if is_new and tokens[position] >= visits.first_word:
@@ -118,7 +121,9 @@ def log_likelihood(vector: Floats, nodes: Rows, visits: Visits, slopes: Array) -
         store(slopes, start, dots(vector, nodes, visits.nodes, start, n_nodes))
     result = splat(0)
     for start in range(0, n_nodes, LANES):
-        product, times, ones = load(slopes, start), load(visits.times, start), load(visits.ones, start)
+        product = load(slopes, start)
+        times = load(visits.times, start)
+        ones = load(visits.ones, start)
         chance, log_chance = logistic(product)
         store(slopes, start, times - ones - times * chance)
         result += times * log_chance - ones * product

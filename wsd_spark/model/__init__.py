@@ -1,1 +1,1 @@
-"""The model folder, its queries, import and export."""
+"""A model: what it stores, and the parts that answer its queries."""

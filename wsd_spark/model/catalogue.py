@@ -1,25 +1,32 @@
 """A model's senses by number: their keys, and what is stored to describe them."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
-from wsd_spark.arrays import Array, owners
+from wsd_spark.arrays import Array, offsets_of, owners, runs
+from wsd_spark.errors import UnknownWordError
+from wsd_spark.model.finder import Finder
+from wsd_spark.model.layout import ExampleArrays, SenseArrays, WordArrays
 from wsd_spark.model.results import Example, Sense
 from wsd_spark.model.stored import Contents
-from wsd_spark.text.vocabulary import Vocabulary, unpack_words
+from wsd_spark.text.vocabulary import Vocabulary
 
 N_EXAMPLES = 3
+_LABEL_WORDS = 3
+_LEADING_CONTEXT_WORDS = 2  # so many context words come before the neighbours in a label
+_STEM_LETTERS = 5  # words that start with so many of the same letters are taken for forms of one
 
 
 class Catalogue:
     """A sense's id is its row in the model's arrays; its key, such as `bank#2`, is what users see."""
 
     def __init__(self, contents: Contents) -> None:
-        self._arrays = arrays = contents.arrays
-        self._rows = contents.rows
-        self.vocabulary = Vocabulary(unpack_words(arrays["words"]), arrays["counts"])
-        self.offsets, self.priors = arrays["sense_offsets"], arrays["priors"]
+        self._senses = SenseArrays(contents.arrays)
+        self._sense_rows = SenseArrays(contents.rows)
+        self._examples = ExampleArrays.within(contents.rows)
+        self.vocabulary = WordArrays(contents.arrays).vocabulary()
+        self.offsets = self._senses.sense_offsets
+        self.priors = self._senses.priors
 
     def __len__(self) -> int:
         return len(self.priors)
@@ -29,67 +36,96 @@ class Catalogue:
         """The words that have senses."""
         return self.vocabulary
 
-    def of_word(self, word: int) -> range:
-        return range(self.offsets[word], self.offsets[word + 1])
-
     @cached_property
     def words(self) -> Array:
         """The headword of each sense."""
         return owners(self.offsets)
 
     @cached_property
-    def numbers(self) -> Array:
-        return self._arrays["numbers"]
+    def counts(self) -> Array:
+        """How often each sense is expected to occur in the corpus."""
+        return self.priors * self.headwords.counts[self.words]
 
-    def key(self, sense: int) -> str:
-        return f"{self.headwords.words[self.words[sense]]}#{self.numbers[sense]}"
+    @property
+    def numbers(self) -> Array:
+        return self._senses.numbers
 
     @cached_property
     def keys(self) -> list[str]:
         return [self.key(sense) for sense in range(len(self))]
 
+    def of_word(self, word: int) -> range:
+        return range(self.offsets[word], self.offsets[word + 1])
+
+    def of_word_as(self, word: int, parts: int) -> Sequence[int]:
+        """A word's senses that may be one of some parts of speech. An induced sense may be any."""
+        return self.of_word(word)
+
+    def of_words(self, words: Array) -> tuple[Array, Array]:
+        """The senses of several words, laid end to end, and where each word's start."""
+        starts = self.offsets[words]
+        sizes = self.offsets[words + 1] - starts
+        return runs(starts, sizes), offsets_of(sizes)
+
+    def word(self, sense: int) -> str:
+        return self.headwords.words[self.words[sense]]
+
+    def key(self, sense: int) -> str:
+        return f"{self.word(sense)}#{self.numbers[sense]}"
+
+    def find(self, key: str, finder: Finder) -> int:
+        """The sense that a key names or, for a word, its most probable sense."""
+        word, mark, number = key.rpartition("#")
+        if not (mark and number.isdecimal()) or finder.headword(word) < 0 <= finder.headword(key):
+            return self.of_word(finder.known_headword(key))[0]
+        senses = self.of_word(finder.known_headword(word))
+        for sense in senses:
+            if str(self.numbers[sense]) == number:
+                return sense
+        raise UnknownWordError(f"The model has no sense {key!r}. It has {', '.join(map(self.key, senses))}.")
+
     def context_words(self, sense: int) -> tuple[str, ...]:
-        return tuple(self.vocabulary.words[word] for word in self._row("context_words", sense))
+        return tuple(self.vocabulary.words[word] for word in _ids(self._sense_rows.context_words, sense))
 
     def describe(self, sense: int, n_examples: int = N_EXAMPLES) -> Sense:
-        neighbours, context_words = self._row("neighbours", sense), self.context_words(sense)
-        near_words = [self.headwords.words[self.words[other]] for other in neighbours]
-        own = self.headwords.words[self.words[sense]]
+        neighbours = _ids(self._sense_rows.neighbours, sense)
+        context = self.context_words(sense)
+        candidates = [*context[:_LEADING_CONTEXT_WORDS], *map(self.word, neighbours), *context[_LEADING_CONTEXT_WORDS:]]
         return Sense(
             self.key(sense),
             float(self.priors[sense]),
-            _label(own, [*context_words[:2], *near_words, *context_words[2:]]),
+            _label(self.word(sense), candidates),
             tuple(map(self.key, neighbours)),
-            context_words,
+            context,
             tuple(example.text for example in self.examples(sense, n_examples)),
         )
 
     def examples(self, sense: int, most: int | None = None) -> list[Example]:
         """The stored sample of a sense's occurrences, clearest first."""
-        if "example_offsets" not in self._arrays:
+        if self._examples is None:
             return []
-        text, bounds, spans, probabilities = (
-            self._rows(f"example_{name}") for name in ("text", "text_offsets", "spans", "probabilities")
-        )
-        return [
-            Example(
-                str(text[bounds[row] : bounds[row + 1]].data, "utf-8", "replace"),
-                int(spans[row][0]),
-                int(spans[row][1]),
-                float(probabilities[row]),
-            )
-            for row in range(*self._rows("example_offsets")[sense : sense + 2])[:most]
-        ]
+        rows = range(*self._examples.offsets[sense : sense + 2])
+        return [_example(self._examples, row) for row in rows[:most]]
 
-    def _row(self, name: str, sense: int) -> list[int]:
-        ids = self._rows(name)[sense] if name in self._arrays else np.zeros(0, int)
-        return ids[ids >= 0].tolist()
+
+def _example(stored: ExampleArrays, row: int) -> Example:
+    content = stored.text[slice(*stored.text_offsets[row : row + 2].tolist())]
+    start, stop = stored.spans[row].tolist()
+    return Example(str(content.data, "utf-8", "replace"), start, stop, float(stored.probabilities[row]))
+
+
+def _ids(table: Array | None, sense: int) -> list[int]:
+    """A row, less its padding."""
+    return [] if table is None else [found for found in table[sense].tolist() if found >= 0]
 
 
 def _label(word: str, candidates: list[str]) -> str:
-    """Three words, none of which looks like a form of another or of the word itself."""
+    """The first few candidates that look like no form of each other, or of the word itself."""
     chosen = [word]
     for candidate in candidates:
-        if not any(candidate.startswith(other[:5]) or other.startswith(candidate[:5]) for other in chosen):
+        stem = candidate[:_STEM_LETTERS]
+        if not any(candidate.startswith(other[:_STEM_LETTERS]) or other.startswith(stem) for other in chosen):
             chosen.append(candidate)
-    return ", ".join(chosen[1:4])
+        if len(chosen) > _LABEL_WORDS:
+            break
+    return ", ".join(chosen[1:])

@@ -1,20 +1,65 @@
-"""The arrays and manifest entries that a model consists of. docs/model-format.md describes them."""
+"""The arrays that every kind of model has, or may have. docs/model-format.md describes them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, fields
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any, TypeVar
 
 import numpy as np
 
 from wsd_spark.arrays import Array, owners
+from wsd_spark.model.groups import ArrayGroup, Namespace, optional, required
+from wsd_spark.model.manifest import Kind, Manifest
 from wsd_spark.model.stored import Contents
 from wsd_spark.senses.mixtures import Mixtures
-from wsd_spark.senses.rules import RULES, Rule
+from wsd_spark.senses.rules import Rule
 from wsd_spark.text.tokeniser import Tokeniser
-from wsd_spark.text.vocabulary import Vocabulary, pack_words
+from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
+
+R = TypeVar("R", bound=Rule)
 
 N_NEIGHBOURS = 8
 N_CONTEXT_WORDS = 8
+_RULE = Namespace("rule_")
+
+
+class WordArrays(ArrayGroup):
+    """The words that serve as context."""
+
+    words = required(np.uint8)
+    counts = required(np.int64)
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary) -> dict[str, Array]:
+        return cls.pack(words=pack_words(vocabulary.words), counts=vocabulary.counts)
+
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(unpack_words(self.words), self.counts)
+
+
+class SenseArrays(ArrayGroup):
+    """All but the offsets have a row for each sense."""
+
+    sense_offsets = required(np.int64)
+    priors = required(np.float64)
+    numbers = required(np.int32)
+    """Of senses whose keys are `word#number`."""
+    vectors = optional(np.float32)
+    centroids = optional(np.float32)
+    neighbours = optional(np.int32)
+    """Sense ids, padded with -1."""
+    context_words = optional(np.int32)
+    """Word ids, padded with -1."""
+
+
+class ExampleArrays(ArrayGroup):
+    prefix = "example_"
+    offsets = required(np.int64)
+    """Where each sense's examples start."""
+    text = required(np.uint8)
+    text_offsets = required(np.int64)
+    spans = required(np.int16)
+    """The word's start and stop in its sentence, in characters."""
+    probabilities = required(np.float32)
 
 
 def assemble(
@@ -22,34 +67,19 @@ def assemble(
     tokeniser: Tokeniser,
     vocabulary: Vocabulary,
     mixtures: Mixtures,
-    vectors: Array,
     rule: Rule,
-    more: Mapping[str, Array] | None = None,
+    more: Mapping[str, Array],
 ) -> Contents:
-    """A model's contents. `more` holds optional arrays; without `numbers`, senses are numbered in order."""
+    """A model of mixtures and their rule. Unless `more` has their numbers, senses are numbered in order."""
     values = {field.name: getattr(rule, field.name) for field in fields(rule)}
     tables = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+    settings = {name: value for name, value in values.items() if name not in tables}
     offsets = mixtures.sense_offsets
-    arrays = {
-        "words": pack_words(vocabulary.words),
-        "counts": vocabulary.counts.astype(np.int64),
-        **mixtures._asdict(),
-        "vectors": np.ascontiguousarray(vectors, np.float32),
-        "numbers": (np.arange(offsets[-1]) - offsets[owners(offsets)] + 1).astype(np.int32),
-        **{f"rule_{name}": table for name, table in tables.items()},
-        **(more or {}),
-    }
-    manifest = {
-        "kind": "induced",
-        "method": method,
-        "tokeniser": asdict(tokeniser),
-        "rule": next(name for name, kind in RULES.items() if type(rule) is kind),
-        "rule_settings": {name: value for name, value in values.items() if name not in tables},
-    }
-    return Contents(manifest, arrays)
+    in_order = SenseArrays.pack(numbers=np.arange(offsets[-1]) - offsets[owners(offsets)] + 1)
+    arrays = {**WordArrays.of(vocabulary), **mixtures._asdict(), **_RULE.pack(tables), **in_order, **more}
+    return Contents(Manifest(Kind.induced, method, tokeniser, rule.name, settings), arrays)
 
 
-def rule_of(contents: Contents, read: Callable[[str], Array]) -> Rule:
-    names = [name for name in contents.arrays if name.startswith("rule_")]
-    tables: dict[str, Any] = {name.removeprefix("rule_"): read(name) for name in names}
-    return RULES[contents.manifest["rule"]](**contents.manifest["rule_settings"], **tables)
+def stored_rule(kind: type[R], manifest: Manifest, arrays: Mapping[str, Array]) -> R:
+    values: dict[str, Any] = {**(manifest.rule_settings or {}), **_RULE.within(arrays)}
+    return kind(**values)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
 
@@ -12,63 +12,75 @@ import numpy as np
 from wsd_spark import storage
 from wsd_spark.arrays import Array
 from wsd_spark.errors import DamagedModelError, ModelError, WsdError
+from wsd_spark.model.groups import LazyArrays
+from wsd_spark.model.manifest import Manifest
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 BLOCK_BYTES = 1 << 17
 """Rows have a checksum for each block of about this size, so that a query checks little more than it reads."""
-_OF_THE_FILES = ("format", "version", "follows", "arrays", "blocks")
 
 
 class Contents(NamedTuple):
     """All that a model is."""
 
-    manifest: dict[str, Any]
+    manifest: Manifest
     arrays: Mapping[str, Array]
     uri: str = ""
     """Its version folder, once it has one."""
 
-    def rows(self, name: str) -> Array:
-        """An array of which a few rows are wanted. A stored one can only be indexed by rows, and checks just those."""
+    @property
+    def rows(self) -> Mapping[str, Array]:
+        """The arrays, for reading a few rows. A stored one can only be indexed by rows, and checks just those."""
         if isinstance(self.arrays, _StoredArrays):
-            return cast(Array, self.arrays.opened(name))
-        return self.arrays[name]
+            return LazyArrays(self.arrays, cast(Callable[[str], Array], self.arrays.opened))
+        return self.arrays
 
-    def verify(self) -> None:
-        """Check every stored array against its checksum."""
-        for name in self.arrays:
-            self.arrays[name]
+    def noting(self, **entries: Any) -> "Contents":
+        """With other entries in the manifest."""
+        return self._replace(manifest=self.manifest._replace(**entries))
+
+    def verify(self, names: Iterable[str] | None = None) -> None:
+        """Check the stored arrays, or those of them that are named, against their checksums."""
+        for name in self.arrays if names is None else names:
+            self.arrays.get(name)
 
 
 def seal(contents: Contents, follows: list[str]) -> Contents:
     """With the arrays' checksums in the manifest, and a version that is the digest of it all."""
-    manifest = {key: value for key, value in contents.manifest.items() if key not in _OF_THE_FILES}
-    manifest["format"] = FORMAT
-    manifest["follows"] = follows
-    manifest["arrays"] = {name: _describe(array) for name, array in contents.arrays.items()}
-    manifest["blocks"] = {name: _blocks(array) for name, array in contents.arrays.items() if array.nbytes > BLOCK_BYTES}
-    return Contents({**json.loads(json.dumps(manifest, sort_keys=True)), "version": _digest(manifest)}, contents.arrays)
+    manifest = contents.manifest._replace(
+        format=FORMAT,
+        follows=follows,
+        arrays={name: _describe(array) for name, array in contents.arrays.items()},
+        blocks={name: _blocks(array) for name, array in contents.arrays.items() if array.nbytes > BLOCK_BYTES},
+    )
+    return Contents(manifest._replace(version=_digest(manifest.to_json())), contents.arrays)
 
 
 def write_version(sealed: Contents, uri: str) -> None:
     for name, array in sealed.arrays.items():
-        storage.write_array(storage.join(uri, f"{name}.npy"), array, durable=True)
-    storage.write_json(storage.join(uri, MANIFEST), sealed.manifest, durable=True)
+        storage.write_array(array_uri(uri, name), array, durable=True)
+    text = json.dumps(sealed.manifest.to_json(), sort_keys=True, indent=1)
+    storage.write_bytes(storage.join(uri, MANIFEST), text.encode(), durable=True)
 
 
-def read_manifest(uri: str) -> dict[str, Any]:
+def read_manifest(uri: str) -> Manifest:
     with reading(uri):
-        manifest = storage.read_json(storage.join(uri, MANIFEST))
-        if manifest["format"] > FORMAT:
-            raise ModelError(f"{uri} has model format {manifest['format']}, which needs a newer wsd_spark.")
-        if manifest["version"] != _digest(manifest):
+        stored = storage.read_json(storage.join(uri, MANIFEST))
+        if stored["format"] > FORMAT:
+            raise ModelError(f"{uri} has model format {stored['format']}, which needs a newer wsd_spark.")
+        if stored["version"] != _digest(stored):
             raise ValueError(f"{MANIFEST} has been changed")
-    return manifest
+        return Manifest.from_json(stored)
 
 
 def read_version(uri: str) -> Contents:
     manifest = read_manifest(uri)
     return Contents(manifest, _StoredArrays(uri, manifest), uri)
+
+
+def array_uri(version: str, name: str) -> str:
+    return storage.join(version, f"{name}.npy")
 
 
 def deleted(uri: str) -> WsdError:
@@ -93,40 +105,32 @@ def reading(uri: str, cause: str = "") -> Iterator[None]:
         ) from None
 
 
-class _StoredArrays(Mapping[str, Array]):
+class _StoredArrays(LazyArrays):
     """Local arrays are mapped at once, and so outlive their version's deletion. Remote ones are fetched when used."""
 
-    def __init__(self, uri: str, manifest: dict[str, Any]) -> None:
+    def __init__(self, uri: str, manifest: Manifest) -> None:
         self._uri = uri
-        self._described = manifest["arrays"]
-        self._blocks = manifest.get("blocks", {})
+        self._described = manifest.arrays or {}
+        self._blocks = manifest.blocks or {}
         self._opened: dict[str, _CheckedRows] = {}
+        super().__init__(self._described, self._whole)
         for name in self._described if storage.is_local(uri) else ():
             self.opened(name)
 
-    def __getitem__(self, name: str) -> Array:
+    def _whole(self, name: str) -> Array:
         return self.opened(name).whole()
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._described)
-
-    def __len__(self) -> int:
-        return len(self._described)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._described
 
     def opened(self, name: str) -> "_CheckedRows":
         if name not in self._opened:
-            array = self._read(name, self._described[name])
+            array = self._open(name, self._described[name])
             whole = {"rows": max(len(array), 1), "crc32": f"{self._described[name]['crc32']:08x}"}
             self._opened[name] = _CheckedRows(array, self._blocks.get(name, whole), self._uri, name)
         return self._opened[name]
 
-    def _read(self, name: str, expected: dict[str, Any]) -> Array:
+    def _open(self, name: str, expected: dict[str, Any]) -> Array:
         with reading(self._uri, f"{name}.npy is missing, cut short or changed"):
             try:
-                array = storage.read_array(storage.join(self._uri, f"{name}.npy"))
+                array = storage.read_array(array_uri(self._uri, name))
             except FileNotFoundError:
                 if not storage.exists(storage.join(self._uri, MANIFEST)):
                     raise deleted(self._uri) from None
@@ -141,7 +145,9 @@ class _CheckedRows:
 
     def __init__(self, array: Array, blocks: dict[str, Any], uri: str, name: str) -> None:
         self.shape = array.shape
-        self._array, self._uri, self._name = array, uri, name
+        self._array = array
+        self._uri = uri
+        self._name = name
         self._block_rows: int = blocks["rows"]
         self._checksums = np.frombuffer(bytes.fromhex(blocks["crc32"]), ">u4")
         self._is_checked = np.zeros(len(self._checksums), bool)

@@ -22,7 +22,8 @@ _AT_FDCWD, _RENAME_EXCHANGE = -100, 2  # from Linux's renameat2(2)
 class Staging:
     def __init__(self, destination: Destination, kind: FolderKind) -> None:
         destination.check_folder(kind)
-        self._destination, self._kind = destination, kind
+        self._destination = destination
+        self._kind = kind
         self._out = storage.real(destination.uri)
         self._is_beside = self._can_swap()
         parent, _, name = self._out.rpartition("/")

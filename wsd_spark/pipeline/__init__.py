@@ -1,1 +1,1 @@
-"""The Spark stages, their manifests and the runner."""
+"""Building and tagging on Spark. Only this package uses PySpark."""

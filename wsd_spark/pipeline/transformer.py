@@ -15,7 +15,7 @@ from pyspark.sql.types import StringType
 from wsd_spark import storage
 from wsd_spark.errors import InputError
 from wsd_spark.model.model import Model
-from wsd_spark.tagged.selection import Selection, select, tagger_for
+from wsd_spark.tagged.selection import Selection, select, selector_for
 
 _TAGS = "array<struct<start: int, stop: int, word: string, sense: string, probability: float>>"
 _TEXTS_BYTES = 1 << 20
@@ -69,13 +69,13 @@ class SenseTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable,
 
 
 def _tag_lists(selection: Selection, texts: pa.Array) -> pa.Array:
-    tagger = tagger_for(selection)
-    tags = tagger.tag(texts)
+    selector = selector_for(selection)
+    tags = selector.tag(texts)
     fields = {
         "start": pa.array(tags.starts, pa.int32()),
         "stop": pa.array(tags.stops, pa.int32()),
-        "word": tagger.words.take(tags.senses),
-        "sense": tagger.keys.take(tags.senses),
+        "word": selector.words.take(tags.senses),
+        "sense": selector.keys.take(tags.senses),
         "probability": pa.array(tags.probabilities, pa.float32()),
     }
     return pa.ListArray.from_arrays(tags.offsets, pa.StructArray.from_arrays(fields.values(), list(fields)))

@@ -4,25 +4,22 @@ from typing import Any
 
 import numpy as np
 
+from wsd_spark.model.facts import corpus_facts, size_facts
 from wsd_spark.model.model import Model
 
 _LAST_BAR = 8
 
 
 def overview(model: Model) -> dict[str, Any]:
-    manifest, n_senses = model.contents.manifest, np.diff(model.catalogue.offsets)
-    build = manifest.get("build", {})
-    corpus = build.get("corpus", {})
-    facts = {name: corpus[name] for name in ("files", "documents", "tokens") if name in corpus}
-    facts |= {f"skipped, {reason}": count for reason, count in corpus.get("skipped", {}).items()}
-    facts |= {"words": len(model), "senses": len(model.catalogue), "ambiguous words": int((n_senses > 1).sum())}
+    manifest = model.manifest
+    n_senses = np.diff(model.catalogue.offsets)
     return {
-        "method": manifest["method"],
-        "version": manifest.get("version", ""),
-        "facts": facts,
+        "method": manifest.method,
+        "version": manifest.version,
+        "facts": corpus_facts(model) | {name.replace("_", " "): count for name, count in size_facts(model).items()},
         "histogram": _histogram(np.bincount(np.minimum(n_senses, _LAST_BAR))[1:].tolist()),
-        "curve": _curve(build.get("curve") or []),
-        "evaluation": manifest.get("evaluation", []),
+        "curve": _curve(manifest.build.curve if manifest.build else []),
+        "evaluation": manifest.evaluation or [],
     }
 
 

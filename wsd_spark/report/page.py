@@ -9,11 +9,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from threadpoolctl import threadpool_limits
 
 from wsd_spark import storage
+from wsd_spark.corpus.files import check_uncompressed
 from wsd_spark.model.model import Model
 from wsd_spark.outputs.destination import Destination, FileKind
 from wsd_spark.report.overview import overview
 from wsd_spark.report.words import choose_words, describe_word
-from wsd_spark.text.files import check_uncompressed
 
 _HEAD = re.compile(rb"<!doctype html>.*Content-Security-Policy.*'sha256-.*<title>Senses of ", re.DOTALL)
 _HEAD_BYTES = 1024

@@ -9,36 +9,44 @@ import numpy as np
 from wsd_spark.arrays import Array, unit
 from wsd_spark.model.model import Model
 from wsd_spark.model.results import Example
+from wsd_spark.text.function_words import function_words
 
-_FREQUENT = 2000
-_FUNCTION_WORD_SHARE = 1 / 200
+_FREQUENT = 2000  # so many ambiguous words are ranked
+_SHORTEST = 3
 _FEWEST_DOTS = 8
 
 
 def choose_words(model: Model, named: Sequence[str], top: int) -> list[int]:
     """The named words, then the `top` frequent words whose senses differ most and are most evenly used."""
-    catalogue, chosen = model.catalogue, dict.fromkeys(map(model.word_id, named))
-    words, n_words = catalogue.headwords.words, len(model)
-    by_count = np.argsort(-catalogue.headwords.counts, kind="stable")[int(n_words * _FUNCTION_WORD_SHARE) :]
-    candidates = by_count[np.diff(catalogue.offsets)[by_count] > 1][: max(_FREQUENT, top)].tolist()
+    headwords = model.catalogue.headwords
+    chosen = dict.fromkeys(map(model.word_id, named))
+    is_candidate = (np.diff(model.catalogue.offsets) > 1) & ~function_words(headwords.counts, least_share=0)
+    by_count = np.argsort(-headwords.counts, kind="stable")
+    candidates = by_count[is_candidate[by_count]][: max(_FREQUENT, top)].tolist()
     ranked = sorted(candidates, key=lambda word: -_ambiguity(model, word))
-    others = (word for word in ranked if word not in chosen and len(words[word]) > 2 and not words[word][0].isdigit())
+    others = (word for word in ranked if word not in chosen and _is_wordlike(headwords.words[word]))
     return [*chosen, *islice(others, top)]
+
+
+def _is_wordlike(word: str) -> bool:
+    return len(word) >= _SHORTEST and not word[0].isdigit()
 
 
 def _ambiguity(model: Model, word: int) -> float:
     """High for two large senses that are far apart. Counting more senses would favour adverbs, which split by topic."""
     first = model.catalogue.offsets[word]
     distance = 1
-    if model.has_vectors:
-        one, other = unit(model.vectors[first : first + 2])
+    if model.vectors:
+        one, other = unit(model.vectors.matrix[first : first + 2])
         distance = 1 - one @ other
     return float(model.catalogue.priors[first : first + 2].prod() * distance**2)
 
 
 def describe_word(model: Model, word: int) -> dict[str, Any]:
-    catalogue, ids = model.catalogue, model.catalogue.of_word(word)
-    senses, examples = map(catalogue.describe, ids), list(map(catalogue.examples, ids))
+    catalogue = model.catalogue
+    ids = model.catalogue.of_word(word)
+    senses = map(catalogue.describe, ids)
+    examples = list(map(catalogue.examples, ids))
     places = iter(_cloud(model, [example for own in examples for example in own]))
     return {
         "word": catalogue.headwords.words[word],
@@ -60,7 +68,7 @@ def _cloud(model: Model, examples: list[Example]) -> list[list[int]]:
 
     The word itself is left out, or its own sense vector would pull the senses apart whatever the contexts say.
     """
-    if len(examples) < _FEWEST_DOTS or not model.has_vectors:
+    if len(examples) < _FEWEST_DOTS or model.vectors is None:
         return []
     vectors = model.embed([f"{example.text[: example.start]} {example.text[example.stop :]}" for example in examples])
     places = _principal_components(vectors.astype(float))

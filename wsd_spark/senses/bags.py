@@ -4,23 +4,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wsd_spark.arrays import Array, offsets_of, runs
+from wsd_spark.arrays import Array, frozen, offsets_of, runs
 from wsd_spark.kernels import bags
 from wsd_spark.kernels.centroids import no_context
-from wsd_spark.senses.rules import as_stream, frozen
+from wsd_spark.senses.occurrences import as_stream
 
 _WINDOW = 10
-_MOST_TO_DESCRIBE = 500
+_MOST_TO_DESCRIBE = 500  # occurrences of a sense whose contexts are counted
 
 
 class BagMaker:
     """Holds the scratch space, which is as large as the vocabulary."""
 
     def __init__(self, counts: Array) -> None:
-        n_words, self._shares = len(counts), counts / counts.sum()
-        words, masses = np.zeros(n_words, np.uint32), np.zeros(n_words, np.float32)
-        slots, latest = np.full(n_words, -1, np.int32), np.zeros(n_words, np.int64)
-        self._bag = bags.Bag(words, masses, slots, latest, no_context(_WINDOW))
+        self._shares = counts / counts.sum()
+        self._bag = bags.Bag(
+            words=np.zeros(len(counts), np.uint32),
+            masses=np.zeros(len(counts), np.float32),
+            slots=np.full(len(counts), -1, np.int32),
+            latest=np.zeros(len(counts), np.int64),
+            context=no_context(_WINDOW),
+        )
 
     def bags(self, windows: Array, labels: Array, n_groups: int) -> Iterator[tuple[Array, Array]]:
         """For each group, its context words and their summed triangular weights."""
@@ -29,15 +33,15 @@ class BagMaker:
             size = bags.fill_bag(groups, group, self._bag)
             yield self._bag.words[:size].copy(), self._bag.masses[:size].copy()
 
-    def telling_words(self, windows: Array, documents: Array, labels: Array, n_groups: int, n: int) -> Array:
+    def telling_words(self, windows: Array, passages: Array, labels: Array, n_groups: int, n: int) -> Array:
         """Each group's `n` most typical context words, best first, and -1 where there are fewer."""
         best = np.full((n_groups, n), -1, np.int32)
-        groups = _groups(windows, documents, labels, n_groups, _MOST_TO_DESCRIBE)
+        groups = _groups(windows, passages, labels, n_groups, _MOST_TO_DESCRIBE)
         bags.find_telling_words(groups, self._shares, self._bag, np.zeros(n), best)
         return best
 
 
-def _groups(windows: Array, documents: Array, labels: Array, n_groups: int, most: int) -> bags.Groups:
+def _groups(windows: Array, passages: Array, labels: Array, n_groups: int, most: int) -> bags.Groups:
     """Groups larger than `most` are thinned evenly."""
     tokens, positions = as_stream(windows)
     sizes = np.bincount(labels, minlength=n_groups)
@@ -45,4 +49,4 @@ def _groups(windows: Array, documents: Array, labels: Array, n_groups: int, most
     ranks = runs(np.zeros_like(kept), kept) * np.repeat(sizes, kept) // np.repeat(kept, kept)
     members = np.argsort(labels, kind="stable")[np.repeat(offsets_of(sizes)[:-1], kept) + ranks]
     window = min(_WINDOW, windows.shape[1] // 2)
-    return bags.Groups(frozen(tokens), positions[members], documents[members], offsets_of(kept), window)
+    return bags.Groups(frozen(tokens), positions[members], passages[members], offsets_of(kept), window)

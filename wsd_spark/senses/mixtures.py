@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, offsets_of, owners
+from wsd_spark.arrays import Array, join_offsets, offsets_of, owners
 
 _TO_STAY = 0.5
 """The share of a new sense's evidence that an old one needs. Otherwise those near the limit would come and go."""
@@ -50,6 +50,10 @@ class Components(NamedTuple):
     biases: Array
     vectors: Array
 
+    @classmethod
+    def none(cls, width: int) -> "Components":
+        return cls(np.zeros(0, np.int32), np.zeros(0), np.zeros((0, width), np.float32))
+
 
 class WordSenses(NamedTuple):
     """What a method finds for one word. Senses are in falling order of prior."""
@@ -60,6 +64,9 @@ class WordSenses(NamedTuple):
     posteriors: Array
     """A row for each sampled occurrence."""
     centroids: Array | None = None
+    """Each sense's mean context, from a method that clusters contexts."""
+    points: Array | None = None
+    """Each occurrence's own, if they are to be written out."""
 
 
 def mixtures_of(priors: Sequence[Array], components: Sequence[Components]) -> Mixtures:
@@ -72,6 +79,17 @@ def mixtures_of(priors: Sequence[Array], components: Sequence[Components]) -> Mi
         np.concatenate(senses, dtype=np.int32),
         np.concatenate(biases, dtype=np.float32),
         np.concatenate(vectors, dtype=np.float32),
+    )
+
+
+def join_mixtures(pieces: Sequence[Mixtures]) -> Mixtures:
+    """The mixtures of several ranges of words, in order."""
+    sense_offsets, priors, component_offsets, *components = zip(*pieces, strict=True)
+    return Mixtures(
+        join_offsets(sense_offsets),
+        np.concatenate(priors),
+        join_offsets(component_offsets),
+        *map(np.concatenate, components),
     )
 
 

@@ -4,10 +4,11 @@ import numpy as np
 
 from wsd_spark.arrays import Array
 
-_BLOCK_VALUES = 1 << 22
-_TILE_VALUES = 1 << 18
+_BLOCK_VALUES = 1 << 22  # maxima of piles that are held at once
+_TILE_VALUES = 1 << 18  # products that fit a core's cache
 _MAX_QUERIES = 512
 _FREQUENT = 25_000
+_SPARE = 4  # more are sought, as some will be the word's own
 
 
 def nearest(queries: Array, candidates: Array, n: int) -> tuple[Array, Array]:
@@ -16,7 +17,8 @@ def nearest(queries: Array, candidates: Array, n: int) -> tuple[Array, Array]:
     Candidates are cut into piles. The best `n` lie in the `n` piles with the largest maxima, so only those are sorted.
     """
     n = min(n, len(candidates))
-    ids, products = np.zeros((len(queries), n), np.int32), np.zeros((len(queries), n), np.float32)
+    ids = np.zeros((len(queries), n), np.int32)
+    products = np.zeros((len(queries), n), np.float32)
     if not n:
         return ids, products
     depth = max(1, int((len(candidates) / n) ** 0.5 / 4))
@@ -39,7 +41,8 @@ def _pile_maxima(queries: Array, candidates: Array, depth: int) -> Array:
     n_piles = max(1, _TILE_VALUES // (depth * len(queries)))
     tile = np.empty((n_piles * depth, len(queries)), np.float32)
     for first in range(0, maxima.shape[1], n_piles):
-        some, own = candidates[first * depth : (first + n_piles) * depth], maxima[:, first : first + n_piles]
+        some = candidates[first * depth : (first + n_piles) * depth]
+        own = maxima[:, first : first + n_piles]
         np.matmul(some, queries.T, out=tile[: len(some)])
         tile[len(some) : own.shape[1] * depth] = -np.inf
         own[:] = tile.reshape(n_piles, depth, -1)[: own.shape[1]].max(axis=1).T
@@ -52,7 +55,7 @@ def nearest_of_other_words(queries: slice, n: int, directions: Array, words: Arr
     Frequent senses make better descriptions, and keep the cost linear in the vocabulary.
     """
     candidates = np.sort(np.argsort(-counts, kind="stable")[:_FREQUENT])
-    ids = candidates[nearest(directions[queries], directions[candidates], n + 4)[0]]
+    ids = candidates[nearest(directions[queries], directions[candidates], n + _SPARE)[0]]
     is_own = words[ids] == words[queries, None]
     order = np.argsort(is_own, axis=1, kind="stable")[:, :n]
     result = np.full((len(ids), n), -1, np.int32)

@@ -28,7 +28,7 @@ class Line(NamedTuple):
     after: str
 
 
-class Entry(NamedTuple):
+class SenseLines(NamedTuple):
     sense: str
     occurrences: int
     lines: list[Line]
@@ -43,7 +43,7 @@ class _Posting(NamedTuple):
     groups: int
 
 
-def concordance(tagged: str | os.PathLike[str], query: str, limit: int = 10, context: int = 40) -> list[Entry]:
+def concordance(tagged: str | os.PathLike[str], query: str, limit: int = 10, context: int = 40) -> list[SenseLines]:
     """For each sense of a word, or for one key: its count, and its first `limit` lines. The commonest comes first.
 
     A line has up to `context` characters of its paragraph on each side.
@@ -62,7 +62,7 @@ def concordance(tagged: str | os.PathLike[str], query: str, limit: int = 10, con
 
 
 @storage.retried
-def _look_up(folder: str, query: str, limit: int, context: int) -> list[Entry]:
+def _look_up(folder: str, query: str, limit: int, context: int) -> list[SenseLines]:
     """Starts again if `tag` replaces the folder meanwhile."""
     while True:
         summary = read_summary(folder)
@@ -76,17 +76,18 @@ def _look_up(folder: str, query: str, limit: int, context: int) -> list[Entry]:
                 return entries
 
 
-def _entries(folder: str, summary: dict[str, Any], query: str, limit: int, context: int) -> list[Entry]:
+def _entries(folder: str, summary: dict[str, Any], query: str, limit: int, context: int) -> list[SenseLines]:
     if summary["format"] != "parquet":
         raise InputError(f"{folder} holds {summary['format']}, which has no index. Tag with --format parquet.")
-    senses, tagged = _senses(folder, query, Tokeniser(**summary["tokeniser"])), summary["words"]
+    senses = _senses(folder, query, Tokeniser(**summary["tokeniser"]))
+    tagged = summary["words"]
     if tagged and not any(sense["word"] in tagged for sense in senses.values()):
         raise UnknownWordError(
             f"{query!r} was not tagged in {folder}, which has only {textwrap.shorten(', '.join(tagged), 80)}.\n"
             "Tag the corpus again, with that --word or with none."
         )
     return [
-        Entry(key, sum(p.occurrences for p in found), list(islice(_lines(folder, key, found, context), limit)))
+        SenseLines(key, sum(p.occurrences for p in found), list(islice(_lines(folder, key, found, context), limit)))
         for key, found in _postings(folder, summary["files"], senses).items()
     ]
 
@@ -104,7 +105,7 @@ def _senses(folder: str, query: str, tokeniser: Tokeniser) -> dict[int, dict[str
         ids = pc.indices_nonzero(pc.equal(table[column], value.encode(errors="replace").decode()))
         if len(ids):
             return dict(zip(ids.to_pylist(), table.take(ids).to_pylist(), strict=True))
-    near = Vocabulary(table["sense" if "#" in query else "word"].unique().to_pylist(), np.zeros(0)).spelt_like(spelling)
+    near = Vocabulary(table["sense" if "#" in query else "word"].unique().to_pylist()).spelt_like(spelling)
     hint = f"Did you mean {', '.join(near)}?" if near else "It is too rare in the model's corpus, or not one token."
     raise UnknownWordError(f"The model that tagged {folder} has no word or sense {query!r}. {hint}")
 

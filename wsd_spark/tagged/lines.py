@@ -12,15 +12,15 @@ from wsd_spark import storage
 from wsd_spark.arrays import offsets_of, owners
 from wsd_spark.errors import InputError
 from wsd_spark.model.results import TagArrays
-from wsd_spark.tagged.selection import Tagger
+from wsd_spark.tagged.selection import Selector
 
 _LIKE_A_TAG = re.compile(rb"#(?<=\S#)(?=\d)")
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-def write_jsonl(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
+def write_jsonl(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], selector: Selector) -> None:
     """A line for each document: its id, title, text, file and tags."""
-    pairs = zip(tagger.words.to_pylist(), tagger.keys.to_pylist(), strict=True)
+    pairs = zip(selector.words.to_pylist(), selector.keys.to_pylist(), strict=True)
     middles = _large([f',"word":{_to_json(word)},"sense":{_to_json(key)},"probability":' for word, key in pairs])
     opening, second, closing, nothing, comma = _large(['{"start":', ',"stop":', "}", "", ","])
     with storage.open_write(storage.join(out, name), durable=True) as file:
@@ -35,14 +35,14 @@ def write_jsonl(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, Tag
                 file.write(f'{_to_json(document)[:-1]},"tags":[{own}]}}\n'.encode())
 
 
-def check_inline(tagger: Tagger) -> None:
-    if spaced := tagger.keys.filter(pc.match_substring_regex(tagger.keys, r"[\s\pZ]"))[:1].to_pylist():
+def check_inline(selector: Selector) -> None:
+    if spaced := selector.keys.filter(pc.match_substring_regex(selector.keys, r"[\s\pZ]"))[:1].to_pylist():
         raise InputError(f"Inline text cannot hold the space in {spaced[0]!r}. Use --format parquet or jsonl.")
 
 
-def write_inline(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
+def write_inline(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], selector: Selector) -> None:
     """Each text and a line end, with its tagged tokens replaced by their keys."""
-    keys = tagger.keys.cast(pa.large_string())
+    keys = selector.keys.cast(pa.large_string())
     with storage.open_write(storage.join(out, name), durable=True) as file:
         for documents, tags in batches:
             pieces = _cut(documents["text"].to_pylist(), tags)

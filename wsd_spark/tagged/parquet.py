@@ -16,7 +16,7 @@ from wsd_spark import storage
 from wsd_spark.arrays import Array
 from wsd_spark.model.results import TagArrays
 from wsd_spark.tagged.folder import INDEX, SENSES, TEXT
-from wsd_spark.tagged.selection import Tagger
+from wsd_spark.tagged.selection import Selector
 
 MAX_GROUPS = 64
 _INDEX_GROUP = 1 << 14
@@ -54,9 +54,10 @@ def files_named(name: str) -> list[str]:
     return [name, f"{TEXT}/{name}", f"{INDEX}/{name}"]
 
 
-def write_parquet(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], tagger: Tagger) -> None:
+def write_parquet(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], selector: Selector) -> None:
     """At most `MAX_GROUPS` batches. Documents with no tag are left out."""
-    counts, groups = np.zeros(len(tagger.keys), np.int64), np.zeros(len(tagger.keys), np.uint64)
+    counts = np.zeros(len(selector.keys), np.int64)
+    groups = np.zeros(len(selector.keys), np.uint64)
     with (
         storage.open_write(storage.join(out, name), durable=True) as tag_file,
         storage.open_write(storage.join(out, TEXT, name), durable=True) as text_file,
@@ -64,11 +65,12 @@ def write_parquet(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, T
         _writer(text_file, _DOCUMENTS, use_dictionary=False, compression="zstd") as text_writer,
     ):
         for group, (documents, tags) in enumerate(batch for batch in batches if len(batch[1].senses)):
-            found, sizes = np.bincount(tags.senses, minlength=len(counts)), np.diff(tags.offsets)
+            found = np.bincount(tags.senses, minlength=len(counts))
+            sizes = np.diff(tags.offsets)
             present = np.flatnonzero(found)
             counts += found
             groups[present] |= np.uint64(1 << group)
-            tag_writer.write_batch(_tag_rows(documents, tags, present, tagger), len(tags.senses))
+            tag_writer.write_batch(_tag_rows(documents, tags, present, selector), len(tags.senses))
             texts = pa.record_batch([*documents.columns[:3], sizes, *documents.columns[3:]], schema=_DOCUMENTS)
             text_writer.write_batch(texts.filter(sizes > 0), len(texts))
     present = np.flatnonzero(counts)
@@ -76,9 +78,9 @@ def write_parquet(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, T
     _write_table(storage.join(out, INDEX, name), index)
 
 
-def write_senses(out: str, tagger: Tagger) -> None:
+def write_senses(out: str, selector: Selector) -> None:
     """What the ids of the index stand for."""
-    _write_table(storage.join(out, SENSES), pa.table({"word": tagger.words, "sense": tagger.keys}))
+    _write_table(storage.join(out, SENSES), pa.table({"word": selector.words, "sense": selector.keys}))
 
 
 def _writer(file: IO[bytes], schema: pa.Schema, **options: Any) -> pq.ParquetWriter:
@@ -99,19 +101,20 @@ def _write_table(uri: str, table: pa.Table) -> None:
         pq.write_table(table, file, _INDEX_GROUP, use_dictionary=False, write_page_checksum=True)
 
 
-def _tag_rows(documents: pa.RecordBatch, tags: TagArrays, present: Array, tagger: Tagger) -> pa.RecordBatch:
+def _tag_rows(documents: pa.RecordBatch, tags: TagArrays, present: Array, selector: Selector) -> pa.RecordBatch:
     """Strings come as dictionaries of the values `present`, which Parquet stores without hashing every row."""
-    ranks = np.empty(len(tagger.keys), np.int32)
+    ranks = np.empty(len(selector.keys), np.int32)
     ranks[present] = np.arange(len(present))
-    places, ids = ranks.take(tags.senses), documents["id"].dictionary_encode()
-    words, word_ranks = np.unique(tagger.model.catalogue.words[present], return_inverse=True)
+    places = ranks.take(tags.senses)
+    ids = documents["id"].dictionary_encode()
+    words, word_ranks = np.unique(selector.model.catalogue.words[present], return_inverse=True)
     names = partial(pa.DictionaryArray.from_arrays, safe=False)
     columns = [
         names(np.repeat(ids.indices, np.diff(tags.offsets)), ids.dictionary),
         tags.starts.astype(np.int32),
         tags.stops.astype(np.int32),
-        names(word_ranks.astype(np.int32).take(places), tagger.headwords.take(words)),
-        names(places, tagger.keys.take(present)),
+        names(word_ranks.astype(np.int32).take(places), selector.headwords.take(words)),
+        names(places, selector.keys.take(present)),
         tags.probabilities,
         np.repeat(documents["uid"], np.diff(tags.offsets)),
     ]

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.errors import InputError
-from wsd_spark.model.kinds import open_model
 from wsd_spark.model.results import TagArrays
+from wsd_spark.opening import open_model
 
 
 class Selection(NamedTuple):
@@ -30,9 +30,10 @@ def select(location: str | os.PathLike[str], words: Sequence[str] | None, min_pr
     return Selection(model.contents.uri, tuple(sorted({model.word_id(word) for word in words or ()})), min_probability)
 
 
-class Tagger:
+class Selector:
     def __init__(self, selection: Selection) -> None:
-        self.model, self._min_probability = open_model(selection.version), selection.min_probability
+        self.model = open_model(selection.version)
+        self._min_probability = selection.min_probability
         self._wanted = np.isin(np.arange(len(self.model)), selection.headwords) if selection.headwords else None
 
     @cached_property
@@ -59,6 +60,6 @@ class Tagger:
 
 
 @lru_cache(maxsize=2)
-def tagger_for(selection: Selection) -> Tagger:
+def selector_for(selection: Selection) -> Selector:
     """One for all the tasks of a Python worker."""
-    return Tagger(selection)
+    return Selector(selection)

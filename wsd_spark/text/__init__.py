@@ -1,1 +1,1 @@
-"""From files to documents, tokens and a vocabulary."""
+"""From documents to tokens: the tokeniser, the vocabulary and sentences."""

@@ -2,16 +2,20 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from wsd_spark.arrays import Array, offsets_of, runs
-from wsd_spark.errors import InputError
+
+if TYPE_CHECKING:
+    from wsd_spark.config.settings import TokenSettings
+
+LINE_ENDS = "\n\r\x85\u2028\u2029"
 
 _UNSEEN, _GAP, _LINE_END, _ATTACHED, _LETTER = range(5)
 _BLOCK = 1 << 16
@@ -45,6 +49,10 @@ class Tokeniser:
     split: Literal["words", "whitespace"] = "words"
     fold_case: bool = True
 
+    @classmethod
+    def of(cls, settings: "TokenSettings") -> "Tokeniser":
+        return cls(settings.split, settings.fold_case)
+
     def spans(self, texts: Sequence[str]) -> Spans:
         text = "\n".join(["", *texts, ""])
         characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
@@ -76,25 +84,13 @@ class Tokeniser:
         bounds = zip((spans.starts - 1).tolist(), (spans.stops - 1).tolist(), strict=True)
         return [(self.word(text[start:stop]), start, stop) for start, stop in bounds]
 
-    def around(self, text: str, word: str, at: int | None) -> tuple[list[str], list[str]]:
-        """The words before and after an occurrence in its paragraph, nearest first.
-
-        The occurrence is the token that holds the character `at` or, without that, the first that spells `word`.
-        """
-        spans = self.spans([text])
-        starts, stops = spans.starts.tolist(), spans.stops.tolist()
-        words = [self.word(spans.text[start:stop]) for start, stop in zip(starts, stops, strict=True)]
-        if at is None:
-            if word not in words:
-                raise InputError(f"The text does not hold {word!r}. For another form of it, give its offset as `at`.")
-            target = words.index(word)
-        else:
-            target = bisect_right(starts, at + 1) - 1
-            if target < 0 or at + 1 >= stops[target]:
-                raise InputError(f"No word is at offset {at} of the text, counting its characters from 0.")
-        line = np.searchsorted(spans.line_ends, starts[target])
-        first, last = np.searchsorted(spans.starts, spans.line_ends[line - 1 : line + 1])
-        return words[first:target][::-1], words[target + 1 : last]
+    def spellings(self, phrases: Sequence[str]) -> list[str]:
+        """Each phrase as a dictionary's headword is spelt: its tokens' words, joined by spaces."""
+        spans = self.spans(phrases)
+        bounds = zip(spans.starts.tolist(), spans.stops.tolist(), strict=True)
+        words = [self.word(spans.text[start:stop]) for start, stop in bounds]
+        firsts = np.searchsorted(spans.starts, spans.text_starts).tolist()
+        return [" ".join(words[first:end]) for first, end in pairwise(firsts)]
 
 
 @cache
@@ -104,9 +100,11 @@ def _table(_split: str) -> Array:
 
 
 def _kinds(characters: Array, split: str) -> Array:
-    table, kinds = _table(split), np.empty(len(characters), np.uint8)
+    table = _table(split)
+    kinds = np.empty(len(characters), np.uint8)
     for start in range(0, len(characters), _BLOCK):  # NumPy widens the indices, which would take eight bytes each
-        codes, block = characters[start : start + _BLOCK].view(np.int32), kinds[start : start + _BLOCK]
+        codes = characters[start : start + _BLOCK].view(np.int32)
+        block = kinds[start : start + _BLOCK]
         if not table.take(codes, out=block, mode="wrap").all():
             for code in set(codes[block == _UNSEEN].tolist()):
                 table[code] = _kind(chr(code), split)
@@ -116,7 +114,7 @@ def _kinds(characters: Array, split: str) -> Array:
 
 def _kind(character: str, split: str) -> int:
     category = unicodedata.category(character)
-    if character in "\n\r\x85\u2028\u2029":
+    if character in LINE_ENDS:
         return _LINE_END
     if split == "whitespace":
         return _GAP if character.isspace() or category in ("Cc", "Cs") or character == "\ufeff" else _LETTER

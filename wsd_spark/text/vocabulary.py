@@ -10,10 +10,11 @@ from wsd_spark.arrays import Array
 
 
 class Vocabulary:
-    """A word's id is its place in `words`."""
+    """A word's id is its place in `words`. One that only finds words needs no counts."""
 
-    def __init__(self, words: Sequence[str], counts: Array) -> None:
-        self.words, self.counts = words, counts
+    def __init__(self, words: Sequence[str], counts: Array | None = None) -> None:
+        self.words = words
+        self.counts = np.zeros(0, np.int64) if counts is None else counts
 
     def __len__(self) -> int:
         return len(self.words)
@@ -28,6 +29,10 @@ class Vocabulary:
 
     def find_all(self, words: Sequence[str]) -> Array:
         return np.fromiter(map(self.find, words), np.int32, len(words))
+
+    def counts_of(self, words: Sequence[str]) -> Array:
+        """0 for a word that it lacks."""
+        return np.append(self.counts, 0)[self.find_all(words)]
 
     def spelt_like(self, word: str) -> list[str]:
         similar = [known for known in self.words if known[:1] == word[:1] and abs(len(known) - len(word)) <= 2]

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from wsd_spark.arrays import Array, padded
 
 
-class Table(NamedTuple):
+class ParameterTable(NamedTuple):
     """One matrix of parameters."""
 
     name: str
@@ -26,7 +26,7 @@ class Learner(Protocol):
     name: str
 
     @property
-    def tables(self) -> list[Table]: ...
+    def tables(self) -> list[ParameterTable]: ...
 
     def initialise(self, matrices: Sequence[Array], seed: int) -> None:
         """Give matrices of zeros their starting values."""

@@ -8,9 +8,10 @@ import numpy as np
 from wsd_spark.arrays import Array, unit, zero_rows
 from wsd_spark.kernels.changes import add_changes, find_changes, square_lengths
 from wsd_spark.kernels.simd import rows
-from wsd_spark.training.learner import Table
+from wsd_spark.training.learner import ParameterTable
 
-_SAMPLED_ROWS, _ROWS_PER_DIRECTION = 4000, 10
+_SAMPLED_ROWS = 4000  # enough to find the steep directions
+_ROWS_PER_DIRECTION = 10  # with fewer changed rows, those would be noise
 
 
 class Changes(NamedTuple):
@@ -19,7 +20,8 @@ class Changes(NamedTuple):
 
 
 def changes_between(before: Array, after: Array) -> Changes:
-    ids, values = np.empty(len(before), np.int32), np.empty_like(after)
+    ids = np.empty(len(before), np.int32)
+    values = np.empty_like(after)
     n_changed = find_changes(rows(before), rows(after), ids, rows(values))
     return Changes(ids[:n_changed], values[:n_changed])
 
@@ -31,7 +33,9 @@ def apply(changes: Changes, matrix: Array) -> None:
     add_changes(rows(matrix), ids, rows(values))
 
 
-def merge(replicas: Iterable[Changes], n_replicas: int, table: Table, n_rows: int, rule: str = "scaled") -> Changes:
+def merge(
+    replicas: Iterable[Changes], n_replicas: int, table: ParameterTable, n_rows: int, rule: str = "scaled"
+) -> Changes:
     """One change for each of `n_rows` rows that any replica changed. Replicas are read one at a time."""
     summed = zero_rows(n_rows, table.size)
     scaling = _Averages(n_rows, table) if table.is_average else _Vectors(n_rows, table, n_replicas)
@@ -52,8 +56,10 @@ def merge(replicas: Iterable[Changes], n_replicas: int, table: Table, n_rows: in
 class _Averages:
     """Moving averages move as far as one pass over all the replicas' tokens would have moved them."""
 
-    def __init__(self, n_rows: int, table: Table) -> None:
-        self.separately, self._kept, self._column = np.zeros(n_rows), np.ones(n_rows), table.size - 1
+    def __init__(self, n_rows: int, table: ParameterTable) -> None:
+        self.separately = np.zeros(n_rows)
+        self._kept = np.ones(n_rows)
+        self._column = table.size - 1
 
     def add(self, changes: Changes) -> None:
         moved = changes.values[:, self._column].astype(float)
@@ -72,8 +78,10 @@ class _Vectors:
     agreement would hold back the other directions. So those get a factor of their own, halfway to the mean's.
     """
 
-    def __init__(self, n_rows: int, table: Table, n_replicas: int) -> None:
-        self.separately, self._steeply, self._n_replicas = np.zeros(n_rows), np.zeros(n_rows), n_replicas
+    def __init__(self, n_rows: int, table: ParameterTable, n_replicas: int) -> None:
+        self.separately = np.zeros(n_rows)
+        self._steeply = np.zeros(n_rows)
+        self._n_replicas = n_replicas
         self._n_steep = table.size // 8 if n_replicas > 2 else 0
         self._steep: Array | None = None
 

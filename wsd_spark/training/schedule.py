@@ -7,8 +7,10 @@ import numpy as np
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.config.settings import TrainingSettings
 
-_BLOCK, _PERIOD, _HELD_OUT_RANGE = 16, 3200, 4_000_000
+_BLOCK, _PERIOD = 16, 3200  # a block of tokens is held out once in each period
+_HELD_OUT_RANGE = 4_000_000
 _MIN_HELD_OUT_COUNT = 50
+_LEAST_RATE = 1e-4  # of the first learning rate, as in word2vec
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,15 @@ class Schedule:
         return int(self.total * (number / self.settings.rounds) ** self.settings.round_growth)
 
     def share(self, number: int, replica: int) -> range:
-        start, stop, replicas = self.round_start(number), self.round_start(number + 1), self.settings.replicas
+        start = self.round_start(number)
+        stop = self.round_start(number + 1)
+        replicas = self.settings.replicas
         return range(start + (stop - start) * replica // replicas, start + (stop - start) * (replica + 1) // replicas)
 
     def rate(self, number: int, progress: float) -> float:
         """The learning rate when replicas are `progress` (0 to 1) of the way through a round."""
         start, stop = self.round_start(number), self.round_start(number + 1)
-        return self.settings.learning_rate * max(1 - (start + (stop - start) * progress) / self.total, 1e-4)
+        return self.settings.learning_rate * max(1 - (start + (stop - start) * progress) / self.total, _LEAST_RATE)
 
     @property
     def held_out_range(self) -> int:

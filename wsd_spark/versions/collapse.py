@@ -13,9 +13,10 @@ def check_collapse(earlier: Model, n_tokens: int, vocabulary: Vocabulary) -> Non
 
 
 def _collapse(earlier: Model, n_tokens: int, vocabulary: Vocabulary) -> str | None:
-    old, build = earlier.catalogue.vocabulary, earlier.contents.manifest.get("build")
-    if build and n_tokens < _LEAST_KEPT * build["corpus"]["tokens"]:
-        return f"the corpus has collapsed from {build['corpus']['tokens']:,} tokens to {n_tokens:,}"
+    old = earlier.catalogue.vocabulary
+    build = earlier.manifest.build
+    if build and n_tokens < _LEAST_KEPT * build.corpus.tokens:
+        return f"the corpus has collapsed from {build.corpus.tokens:,} tokens to {n_tokens:,}"
     if len(vocabulary) < _LEAST_KEPT * len(old):
         return f"the vocabulary has collapsed from {len(old):,} words to {len(vocabulary):,}"
     covered = old.counts[vocabulary.find_all(old.words) >= 0].sum() / max(old.counts.sum(), 1)

@@ -8,13 +8,31 @@ from wsd_spark import storage
 from wsd_spark.errors import DamagedModelError, InputError
 from wsd_spark.model.catalogue import Catalogue
 from wsd_spark.model.folder import root_of, version_uri
-from wsd_spark.model.kinds import open_model
+from wsd_spark.model.groups import without
+from wsd_spark.model.layout import ExampleArrays, SenseArrays, WordArrays
+from wsd_spark.model.manifest import Kind
 from wsd_spark.model.model import Model
 from wsd_spark.model.stored import Contents, read_version
+from wsd_spark.opening import open_model
 from wsd_spark.versions.publishing import history
-from wsd_spark.versions.retired import RetiredSense, departed, still_retired, stored_retired
+from wsd_spark.versions.retired import RetiredArrays, RetiredSense, departed, still_retired, stored_retired
 
-_ONLY_FOR_READERS = ("example_", "retired_", "vectors", "centroids", "neighbours")
+_NOT_FOR_TAGGING = [
+    *ExampleArrays.names(),
+    *RetiredArrays.names(),
+    SenseArrays.vectors,
+    SenseArrays.centroids,
+    SenseArrays.neighbours,
+]
+_OF_KEYS = [
+    *WordArrays.names(),
+    *RetiredArrays.names(),
+    SenseArrays.sense_offsets,
+    SenseArrays.priors,
+    SenseArrays.numbers,
+    SenseArrays.context_words,
+]
+"""Enough to recognise a model's senses by their context words."""
 
 
 class Lineage(NamedTuple):
@@ -24,13 +42,13 @@ class Lineage(NamedTuple):
 
     @property
     def version(self) -> str:
-        return self.previous.contents.manifest["version"]
+        return self.previous.manifest.version
 
     def for_tagging(self) -> Contents | None:
         """As much of the previous model as it needs to tag, unless that is damaged."""
         manifest, arrays, _ = self.previous.contents
         try:
-            return Contents(manifest, {name: arrays[name] for name in arrays if not name.startswith(_ONLY_FOR_READERS)})
+            return Contents(manifest, without(arrays, *_NOT_FOR_TAGGING))
         except DamagedModelError:
             return None
 
@@ -39,14 +57,14 @@ class Lineage(NamedTuple):
         senses = []
         for relative in self.relatives:
             with suppress(DamagedModelError):  # the previous model has a record of its own ancestors
-                senses += [*stored_retired(relative), *departed(Catalogue(relative), self.previous.catalogue)]
-        senses += stored_retired(self.previous.contents)
+                senses += [*stored_retired(relative.arrays), *departed(Catalogue(relative), self.previous.catalogue)]
+        senses += stored_retired(self.previous.contents.arrays)
         return still_retired([*senses, *departed(self.previous.catalogue, new)], new)
 
 
 def named_lineage(location: str) -> Lineage:
     previous = open_model(location)
-    if previous.contents.manifest["kind"] != "induced":
+    if previous.manifest.kind != Kind.induced:
         raise InputError("--previous needs a model of induced senses, whose senses have numbers.")
     return _with_relatives(previous, root_of(location))
 
@@ -57,9 +75,9 @@ def own_lineage(folder: str, note: Callable[[str], None]) -> Lineage | None:
     for name in names:
         try:
             previous = open_model(version_uri(folder, name))
-            if previous.contents.manifest["kind"] != "induced":
+            if previous.manifest.kind != Kind.induced:
                 return None
-            _read_keys(previous)
+            previous.contents.verify(_OF_KEYS)
         except DamagedModelError:
             note(f"Version {name} of {folder} is too damaged to keep its sense numbers.")
             continue
@@ -72,12 +90,6 @@ def own_lineage(folder: str, note: Callable[[str], None]) -> Lineage | None:
     return None
 
 
-def _read_keys(model: Model) -> None:
-    for name in model.contents.arrays:
-        if name in ("words", "counts", "sense_offsets", "priors", "numbers", "context_words") or "retired" in name:
-            model.contents.arrays[name]
-
-
 def _with_relatives(previous: Model, folder: str) -> Lineage:
     others = []
     for name in history(folder).versions:
@@ -85,7 +97,8 @@ def _with_relatives(previous: Model, folder: str) -> Lineage:
         if uri != previous.contents.uri and storage.exists(uri):
             with suppress(DamagedModelError):
                 others.append(read_version(uri))
-    family, relatives = _ties(previous.contents), []
+    family = _ties(previous.contents)
+    relatives = []
     while related := [other for other in others if _ties(other) & family]:
         others = [other for other in others if not _ties(other) & family]
         family = family.union(*map(_ties, related))
@@ -95,12 +108,12 @@ def _with_relatives(previous: Model, folder: str) -> Lineage:
 
 def are_related(first: Contents, second: Contents) -> bool:
     """Whether one kept the other's sense numbers."""
-    names = [{one.manifest["version"], one.manifest.get("copy_of")} for one in (first, second)]
+    names = [{one.manifest.version, one.manifest.copy_of} for one in (first, second)]
     return bool(names[0] & _ties(second) or names[1] & _ties(first))
 
 
 def _ties(contents: Contents) -> set[str]:
     """A version's own names, and that of the one whose numbers it kept."""
     manifest = contents.manifest
-    names = manifest["version"], manifest.get("copy_of"), manifest.get("build", {}).get("previous")
+    names = manifest.version, manifest.copy_of, manifest.build.previous if manifest.build else None
     return set(filter(None, names))

@@ -6,8 +6,7 @@ import numpy as np
 
 from wsd_spark.arrays import Array
 
-_MIN_OVERLAP = 0.4
-"""The share of one of two senses' occurrences that they must have in common to be the same sense."""
+_MIN_OVERLAP = 0.4  # the share of one of two senses' occurrences that they must have in common to be the same sense
 _UNTYPICAL = 0.05
 """The weight of an occurrence with none of an old sense's context words: an old model tags a new meaning too."""
 _MIN_TYPICAL = 0.02
@@ -16,8 +15,7 @@ _MIN_GATHERED = 0.2
 """The share of a retired sense's context words that a new sense must gather to be it, beyond what its size explains."""
 _MOST_GROWTH = 4
 """A new sense with this many times a retired one's share is another meaning, which at most has swallowed it."""
-_RETURN_WORTH = 0.5
-"""Below 1, so that no live key is given up to bring a retired one back."""
+_RETURN_WORTH = 0.5  # below 1, so that no live key is given up to bring a retired one back
 
 
 class Past(NamedTuple):
@@ -39,7 +37,8 @@ def inherit_numbers(posteriors: Array, earlier: Array, live: Past, retired: Past
     by_words = np.hstack([_returning(posteriors, live), _returning(posteriors, retired)])
     by_tags = np.pad(_continuing(posteriors, earlier, live), [(0, 0), (0, len(retired.numbers))])
     worth = by_tags + _RETURN_WORTH * by_words
-    numbers, priors = np.append(live.numbers, retired.numbers), np.append(live.priors, retired.priors)
+    numbers = np.append(live.numbers, retired.numbers)
+    priors = np.append(live.priors, retired.priors)
     inherited = np.zeros(posteriors.shape[1], np.int32)
     for new, old in zip(*linear_sum_assignment(worth, maximize=True), strict=True):
         if worth[new, old] > 0:

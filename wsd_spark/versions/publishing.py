@@ -5,8 +5,8 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from enum import StrEnum
-from typing import Any
 
 from wsd_spark import storage
 from wsd_spark.errors import DamagedModelError, WsdError
@@ -21,7 +21,10 @@ from wsd_spark.model.folder import (
     version_uri,
     write_pointer,
 )
-from wsd_spark.model.stored import MANIFEST, Contents, read_manifest, read_version, seal, write_version
+from wsd_spark.model.groups import without
+from wsd_spark.model.layout import ExampleArrays
+from wsd_spark.model.manifest import Kind, Manifest
+from wsd_spark.model.stored import MANIFEST, Contents, array_uri, read_manifest, read_version, seal, write_version
 from wsd_spark.outputs.destination import Destination, FolderKind
 
 _MODEL = FolderKind("a model", MARKER, f"{POINTER}|{VERSIONS}")
@@ -39,12 +42,12 @@ class Maker(StrEnum):
     tagger = "a tagger"
 
 
-def maker_of(manifest: dict[str, Any]) -> Maker:
-    if manifest["kind"] in ("lexicon", "tagger"):
-        return Maker[manifest["kind"]]
-    if "build" not in manifest:
+def maker_of(manifest: Manifest) -> Maker:
+    if manifest.kind in (Kind.lexicon, Kind.tagger):
+        return Maker[manifest.kind]
+    if manifest.build is None:
         return Maker.imported
-    return Maker.trial if manifest["build"]["settings"]["pseudowords"]["pairs"] else Maker.build
+    return Maker.trial if manifest.build.is_trial else Maker.build
 
 
 def check_destination(destination: Destination, maker: Maker, takes_over_import: bool = False) -> None:
@@ -60,7 +63,7 @@ def check_destination(destination: Destination, maker: Maker, takes_over_import:
     destination.check_folder(_MODEL._replace(objection=other_kind))
 
 
-def _manifests(folder: str) -> Iterator[dict[str, Any]]:
+def _manifests(folder: str) -> Iterator[Manifest]:
     for name in history(folder).versions:
         with suppress(DamagedModelError):
             yield read_manifest(version_uri(folder, name))
@@ -85,11 +88,11 @@ def build_origin(recipe: str, is_fresh: bool) -> str:
     return f"{recipe}-fresh" if is_fresh else recipe
 
 
-def origin(manifest: dict[str, Any]) -> str:
+def origin(manifest: Manifest) -> str:
     """What a version has in common with any other that the same command makes from the same input."""
-    if recipe := manifest.get("build", {}).get("recipe"):
-        return build_origin(recipe, manifest["build"]["previous"] is None)
-    essence = [manifest["arrays"], manifest.get("tokeniser"), manifest.get("rule_settings")]
+    if manifest.build and manifest.build.recipe:
+        return build_origin(manifest.build.recipe, is_fresh=manifest.build.previous is None)
+    essence = [manifest.arrays, asdict(manifest.tokeniser), manifest.rule_settings]
     return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -100,20 +103,22 @@ def rejection(location: str) -> str:
     )
 
 
-def publish(contents: Contents, destination: Destination, keep: int = 2, replacing: list[str] | None = None) -> str:
+def publish(contents: Contents, destination: Destination, keep: int = 2, replacing: str | None = None) -> str:
     """Make `contents` the current version, and return its version folder.
 
-    `replacing` holds the name of the version that must still be current, or nothing if there must be none.
+    `replacing` is the name of the version that must still be current, or empty if there must be none.
     """
     folder = destination.uri
     check_destination(destination, maker_of(contents.manifest), takes_over_import=replacing is not None)
     _MODEL.mark(folder)
     with storage.locked(storage.join(folder, MARKER)):
         earlier = history(folder)
-        _check_unmoved(destination, earlier.versions[:1], replacing)
+        if replacing is not None:
+            _check_unmoved(destination, earlier.versions, [replacing] if replacing else [])
         # Naming the predecessor means that a version's folder is never one that another run is about to delete.
         sealed = seal(contents, earlier.versions[:1])
-        name, made_from = sealed.manifest["version"], origin(sealed.manifest)
+        name = sealed.manifest.version
+        made_from = origin(sealed.manifest)
         if made_from in earlier.rejected and not destination.force:
             raise WsdError(rejection(destination.location))
         write_version(sealed, version_uri(folder, name))
@@ -121,36 +126,37 @@ def publish(contents: Contents, destination: Destination, keep: int = 2, replaci
         if _is_private(sealed.manifest):
             kept = [copy for other in kept for copy in _without_text(folder, other)]
         if not storage.is_local(folder):  # with no lock, the writing left time for another run
-            _check_unmoved(destination, [v for v in history(folder).versions if v != name][:1], earlier.versions[:1])
+            others = [other for other in history(folder).versions if other != name]
+            _check_unmoved(destination, others, earlier.versions)
         write_pointer(folder, Pointer([name, *kept], [other for other in earlier.rejected if other != made_from]))
         _prune(folder, [name, *kept], _is_private(sealed.manifest), earlier.versions)
     return version_uri(folder, name)
 
 
-def _check_unmoved(destination: Destination, current: list[str], expected: list[str] | None) -> None:
+def _check_unmoved(destination: Destination, found: list[str], expected: list[str]) -> None:
     """Two models that were numbered from the same one could give one new key two meanings."""
-    if expected not in (None, current):
+    if found[:1] != expected[:1]:
         raise WsdError(f"Not published: {destination.location} has changed since this run began. Run it again.")
 
 
-def _is_private(manifest: dict[str, Any]) -> bool:
-    return "build" in manifest and not manifest["build"]["settings"]["senses"]["examples"]
+def _is_private(manifest: Manifest) -> bool:
+    return manifest.build is not None and manifest.build.is_private
 
 
 def _without_text(folder: str, name: str) -> list[str]:
     """The name of a version or, if it quotes the corpus, of a copy that does not. A damaged one has no copy."""
     try:
         manifest, arrays, _ = read_version(version_uri(folder, name))
-        wanted = [array for array in arrays if not array.startswith("example_")]
-        had_bad_records = manifest.get("build", {}).get("corpus", {}).pop("examples", None)
-        if len(wanted) == len(arrays) and not had_bad_records:
+        build = manifest.build
+        if not (ExampleArrays.within(arrays) or (build and build.corpus.examples)):
             return [name]
-        copy = Contents({**manifest, "copy_of": name}, {array: arrays[array] for array in wanted})
+        build = build and build._replace(corpus=build.corpus._replace(examples=None))
+        copy = Contents(manifest._replace(build=build, copy_of=name), without(arrays, *ExampleArrays.names()))
     except DamagedModelError:
         return []
-    sealed = seal(copy, manifest["follows"])
-    write_version(sealed, version_uri(folder, sealed.manifest["version"]))
-    return [sealed.manifest["version"]]
+    sealed = seal(copy, manifest.follows or [])
+    write_version(sealed, version_uri(folder, sealed.manifest.version))
+    return [sealed.manifest.version]
 
 
 def tidy(folder: str) -> None:
@@ -169,7 +175,7 @@ def _prune(folder: str, kept: list[str], is_private: bool, published: list[str])
                 storage.delete(storage.join(uri, MANIFEST))  # first, so that a reader takes it as gone, not damaged
                 storage.delete(uri)
         except OSError as error:
-            if is_private and storage.exists(storage.join(uri, "example_text.npy")):
+            if is_private and storage.exists(array_uri(uri, ExampleArrays.text)):
                 raise WsdError(f"{uri} still holds sentences of the corpus: {error}\nRun the command again.") from None
 
 

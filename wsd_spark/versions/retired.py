@@ -1,13 +1,13 @@
 """The senses that a model's ancestors had and it lacks. Their numbers wait for them, and go to no other meaning."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from wsd_spark.arrays import Array
 from wsd_spark.model.catalogue import Catalogue
-from wsd_spark.model.stored import Contents
+from wsd_spark.model.groups import ArrayGroup, optional, required
 from wsd_spark.text.vocabulary import pack_words, unpack_words
 
 
@@ -19,24 +19,40 @@ class RetiredSense(NamedTuple):
     """Its typical context words. Unlike vectors, they mean the same to every later build."""
 
 
-def stored_retired(contents: Contents) -> list[RetiredSense]:
-    arrays = contents.arrays
-    if "retired_words" not in arrays:
+class RetiredArrays(ArrayGroup):
+    prefix = "retired_"
+    words = required(np.uint8)
+    numbers = required(np.int32)
+    priors = optional(np.float32)
+    contexts = optional(np.uint8)
+    """A line for each sense, with a tab after each word."""
+
+
+def stored_retired(arrays: Mapping[str, Array]) -> list[RetiredSense]:
+    if (stored := RetiredArrays.within(arrays)) is None:
         return []
-    words, numbers = unpack_words(arrays["retired_words"]), arrays["retired_numbers"].tolist()
-    if "retired_priors" not in arrays:  # just each word's highest number, which names a sense only if it is 1
+    words = unpack_words(stored.words)
+    numbers = stored.numbers.tolist()
+    if stored.priors is None or stored.contexts is None:
+        # 0.1.0 kept just each word's highest number, which names a sense only if it is 1.
         return [RetiredSense(word, number, float(number == 1), ()) for word, number in zip(words, numbers, strict=True)]
-    contexts = [tuple(line.split("\t")[:-1]) for line in unpack_words(arrays["retired_contexts"]) or [""] * len(words)]
-    return list(map(RetiredSense, words, numbers, arrays["retired_priors"].tolist(), contexts))
+    lines = unpack_words(stored.contexts) or [""] * len(words)
+    contexts = [tuple(line.split("\t")[:-1]) for line in lines]
+    return list(map(RetiredSense, words, numbers, stored.priors.tolist(), contexts))
 
 
 def retired_arrays(retired: list[RetiredSense]) -> dict[str, Array]:
-    return {
-        "retired_words": pack_words([sense.word for sense in retired]),
-        "retired_numbers": np.array([sense.number for sense in retired], np.int32),
-        "retired_priors": np.array([sense.prior for sense in retired], np.float32),
-        "retired_contexts": pack_words(["".join(f"{word}\t" for word in sense.context) for sense in retired]),
-    }
+    return RetiredArrays.pack(
+        words=pack_words([sense.word for sense in retired]),
+        numbers=[sense.number for sense in retired],
+        priors=[sense.prior for sense in retired],
+        contexts=pack_words(["".join(f"{word}\t" for word in sense.context) for sense in retired]),
+    )
+
+
+def record_of(catalogue: Catalogue, sense: int) -> RetiredSense:
+    number = int(catalogue.numbers[sense])
+    return RetiredSense(catalogue.word(sense), number, float(catalogue.priors[sense]), catalogue.context_words(sense))
 
 
 def departed(old: Catalogue, new: Catalogue | None) -> list[RetiredSense]:
@@ -44,15 +60,7 @@ def departed(old: Catalogue, new: Catalogue | None) -> list[RetiredSense]:
     is_kept = np.zeros(len(old), bool)
     if new is not None:
         is_kept = _has_keys(new, new.headwords.find_all(old.headwords.words)[old.words], old.numbers)
-    return [
-        RetiredSense(
-            old.headwords.words[old.words[sense]],
-            int(old.numbers[sense]),
-            float(old.priors[sense]),
-            old.context_words(sense),
-        )
-        for sense in np.flatnonzero(~is_kept).tolist()
-    ]
+    return [record_of(old, sense) for sense in np.flatnonzero(~is_kept).tolist()]
 
 
 def still_retired(senses: Iterable[RetiredSense], new: Catalogue | None) -> list[RetiredSense]:

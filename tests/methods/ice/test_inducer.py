@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from wsd_spark.arrays import unit
+from wsd_spark.config.loading import load_settings
+from wsd_spark.methods.ice.inducer import CentroidInducer
+from wsd_spark.methods.ice.sense_vectors import SenseFitter
+from wsd_spark.methods.ice.space import make_space
+from wsd_spark.methods.table import METHODS
+from wsd_spark.senses.occurrences import Occurrences
+from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.training.sampling import noise_distribution
+
+COUNTS = np.arange(5000, 3000, -40)
+TARGETS, CONTEXTS = np.random.default_rng(0).normal(0, 0.3, (2, len(COUNTS), 24)).astype(np.float32)
+WAYS = ["link", "merge", "fixed", "elbow", "gap", "son"]
+
+
+def inducer(*overrides):
+    settings = METHODS["ice"].derive(load_settings(None, ["senses.window=3", *overrides]), 10**6, 1)
+    vocabulary, space = Vocabulary(list(map(str, COUNTS)), COUNTS), make_space(TARGETS, CONTEXTS, COUNTS, settings.ice)
+    return CentroidInducer(space, vocabulary, np.ones(len(COUNTS), bool), settings)
+
+
+@pytest.mark.parametrize("weighting", ["published", "improved"])
+def test_centroids_follow_their_formula(weighting):
+    context, triangle = np.array([4, 9, 7, 2, 30]), np.array([2, 3, 3, 2, 1]) / 3
+    weights, features = triangle * expit(CONTEXTS[context] @ TARGETS[7]), CONTEXTS
+    if weighting == "improved":
+        share = COUNTS / COUNTS.sum()
+        rarity = 1e-4 / (1e-4 + share)
+        features = rarity[:, None] * unit(TARGETS - np.average(TARGETS, axis=0, weights=share * rarity))
+        weights *= context != 7
+    found = inducer(f"ice.weighting={weighting}", "ice.whitening=0").centroids(
+        np.array([[-1, 4, 9, 7, 7, 2, 30]], "i4")
+    )
+    np.testing.assert_allclose(found[0, :24], unit(weights @ features[context]), atol=1e-5)
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    "windows",
+    [
+        [[1, 2, 3, 7, 4, 5, 6]] * 200,
+        [[1, 2, 3, 7, 4, 5, 6], [9, 8, 9, 7, 8, 9, 8]],
+        [[-1, -1, -1, 7, -1, -1, -1]] * 200,
+        [],
+    ],
+    ids=["identical", "too few", "no context", "none"],
+)
+def test_degenerate_contexts_give_one_sense(way, windows):
+    occurrences = Occurrences(7, np.array(windows, np.int32).reshape(-1, 7), np.arange(len(windows)))
+    found = inducer(f"ice.clustering={way}", "senses.min_occurrences=1" if len(windows) != 2 else "seed=1").induce(
+        occurrences
+    )
+    assert found.priors.tolist() == [1]
+    assert np.isfinite(found.vectors).all()
+    assert np.isfinite(found.centroids).all()
+
+
+def test_sense_vectors_maximise_skip_grams_objective():
+    rng, labels = np.random.default_rng(0), np.arange(400) % 2
+    windows = np.column_stack([rng.integers(8, 29, 400) + 21 * labels, np.full(400, 7), np.full(400, -1)]).astype("i4")
+    settings = load_settings(None, ["training.sample=0"])
+    fitted = SenseFitter(make_space(TARGETS, CONTEXTS, COUNTS, settings.ice), COUNTS, settings.training).fit(
+        7, windows, labels
+    )
+    own, contexts, noise = TARGETS[7].astype(float), CONTEXTS.astype(float), 5 * noise_distribution(COUNTS)
+    pooled = np.bincount(windows[:, 0], minlength=len(COUNTS)) / 400
+    error = (pooled * expit(-contexts @ own) - noise * expit(contexts @ own)) @ contexts
+    for label in range(2):
+        seen = np.bincount(windows[labels == label, 0], minlength=len(COUNTS)) / 200
+
+        def loss(u, seen=seen):
+            fit = seen @ log_expit(contexts @ u) + noise @ log_expit(-contexts @ u)
+            return error @ u + 0.5 * 30 / 200 * np.square(u - own).sum() - fit
+
+        best = minimize(loss, own).x
+        assert np.linalg.norm(fitted[label, :24] - best) < 0.05 * np.linalg.norm(best - own)

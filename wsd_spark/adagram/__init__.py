@@ -1,1 +1,0 @@
-"""Adaptive skip-gram (Bartunov et al. 2016) on NumPy arrays."""

@@ -1,0 +1,76 @@
+"""The `build` command."""
+
+from datetime import timedelta
+from typing import Annotated, Any, Literal
+
+import typer
+
+from wsd_spark.cli.options import AsJson, ConfigFile, Force, Inputs, Master, ModelOut, Overrides
+from wsd_spark.cli.output import note, say, say_json, say_table
+
+LastStage = Literal["vocabulary", "training", "windows", "centroids", "senses"]
+WorkDir = Annotated[
+    str | None, typer.Option(metavar="DIR", help="For checkpoints; executors must share it. Default: MODEL.work.")
+]
+Previous = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="Keep this model's sense numbers. Default: those of --out.")
+]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Number the senses anew, whatever --out holds.")]
+Until = Annotated[LastStage | None, typer.Option(help="Stop after this stage. A later run goes on from there.")]
+
+
+def build(
+    inputs: Inputs,
+    out: ModelOut,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+    master: Master = None,
+    work_dir: WorkDir = None,
+    previous: Previous = None,
+    fresh: Fresh = False,
+    force: Force = False,
+    until: Until = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate memory, disk and time.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Induce senses from a corpus and publish them as a model. Run it again to resume."""
+    from wsd_spark.config.loading import load_settings, override_keys
+    from wsd_spark.methods.unused import check_overrides
+
+    settings = load_settings(config, overrides)
+    check_overrides(override_keys(overrides), settings)
+
+    from wsd_spark.cli.progress import showing_progress
+    from wsd_spark.pipeline import build as pipeline
+    from wsd_spark.pipeline.request import BuildRequest
+    from wsd_spark.pipeline.runtime.workers import Workers
+    from wsd_spark.versions.publishing import rejection
+
+    with showing_progress() as progress, Workers(master) as workers:
+        request = BuildRequest(inputs, out, settings, work_dir, previous, until, fresh, force)
+        summary = (pipeline.dry_run if dry_run else pipeline.build)(request, workers, progress)
+    if summary.get("status") == "rejected":
+        note(rejection(out))
+    if as_json:
+        say_json(summary)
+    elif dry_run:
+        _say_forecast(summary)
+    elif summary["status"] == "published":
+        seconds = summary["seconds"]["total"]
+        say(f"Published {out}: {summary['words']:,} words with {summary['senses']:,} senses, in {seconds:.0f} s.")
+    elif summary["status"] != "rejected":
+        say(f"Stopped after the {until} stage." if until else f"{out} is up to date.")
+
+
+def _say_forecast(forecast: dict[str, Any]) -> None:
+    training = ", ".join(f"{key} {forecast[key]}" for key in ("epochs", "rounds", "replicas", "window", "sample"))
+    say_table(
+        [
+            ["tokens", f"about {forecast['tokens']:,}"],
+            ["words", f"about {forecast['words']:,}, each seen {forecast['min_count']} times or more"],
+            ["training", training if forecast["epochs"] else "none: the vectors are given"],
+            ["memory", f"{forecast['task_bytes'] / 1e9:,.1f} GB for each task"],
+            ["disk", f"{forecast['disk_bytes'] / 1e9:,.1f} GB in the work directory"],
+            ["time", f"about {timedelta(seconds=forecast['seconds'])}, with {forecast['slots']} tasks at once"],
+        ]
+    )

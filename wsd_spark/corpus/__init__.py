@@ -1,0 +1,1 @@
+"""From files to documents: listing, downloading, splitting and reading them."""

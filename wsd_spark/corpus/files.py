@@ -1,0 +1,136 @@
+"""Opening a file that may be compressed, and naming it when it cannot be read."""
+
+import codecs
+import gzip
+import io
+import lzma
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ErrorString
+
+import pyarrow as pa
+
+from wsd_spark import storage
+from wsd_spark.corpus import bzip2
+from wsd_spark.errors import InputError, WsdError
+
+CHUNK_BYTES = 1 << 20
+_COMPRESSIONS = {"gz": "gz", "gzip": "gz", "bz2": "bz2", "xz": "xz", "zst": "zst", "zstd": "zst"}
+ENCODING_REMEDY = "Save it as UTF-8, or name its encoding in input.encoding (such as cp1252, latin-1 or utf-16)."
+
+
+def compression(uri: str) -> str | None:
+    """`gz`, `bz2`, `xz` or `zst`, from the name."""
+    _, dot, ending = storage.name(uri).lower().rpartition(".")
+    return _COMPRESSIONS.get(ending) if dot else None
+
+
+def check_uncompressed(out: str) -> None:
+    if ending := compression(out):
+        raise InputError(f"{out} would not be compressed, whatever its name says. Leave out the .{ending}.")
+
+
+def extension(uri: str) -> str:
+    """The last extension before that of the compression: `csv` for `a.CSV.gz`."""
+    endings = storage.name(uri).lower().split(".")[1 : -1 if compression(uri) else None]
+    return endings[-1] if endings else ""
+
+
+@contextmanager
+def reading(uri: str) -> Iterator[None]:
+    """Turn a failure to open, decompress or decode into an error that names the file."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(f"{uri} {_not_text(error)}.\n{ENCODING_REMEDY}") from None
+    except FileNotFoundError:
+        raise InputError(f"{uri} does not exist. Check the path.") from None
+    except PermissionError:
+        raise InputError(f"{uri} may not be read. Check its permissions.") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, pa.ArrowException) as error:
+        if "lseek" in str(error):
+            raise InputError(f"{uri} is a pipe or a device. Save its text to a file, and give that.") from None
+        if storage.is_io_failure(error):
+            raise WsdError(f"Reading {uri} failed: {error}\nRun the command again.") from None
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        remedy = "If it is cut off or damaged, fetch it again; check too that its extension is right."
+        raise InputError(f"{uri} cannot be read: {cause}.\n{remedy}") from None
+
+
+def bad_xml(uri: str, error: ParseError) -> InputError:
+    return InputError(f"{uri}, line {error.position[0]}: bad XML: {ErrorString(error.code)}. Repair the file.")
+
+
+def _not_text(error: UnicodeError) -> str:
+    if not isinstance(error, UnicodeDecodeError):
+        return f"cannot be decoded: {error}"
+    near = error.object[max(error.start - 20, 0) : error.end + 10]
+    return f"is binary, or is not {error.encoding} text: {error.reason} in {repr(near)[1:]}"
+
+
+class _Joined(io.RawIOBase):
+    """A stream of chunks as a file."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+
+def as_file(chunks: Iterable[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Joined(iter(chunks)))
+
+
+def _decompressed(file: pa.NativeFile, kind: str | None) -> Iterator[bytes]:
+    if kind == "bz2":
+        return (content for _, content in bzip2.blocks(file))
+    openers: dict[str, Any] = {"gz": gzip.open, "xz": lzma.open, "zst": lambda f: pa.CompressedInputStream(f, "zstd")}
+    stream = openers[kind](file) if kind else file
+    return iter(lambda: stream.read(CHUNK_BYTES), b"")
+
+
+def read_chunks(uri: str) -> Iterator[bytes]:
+    """The content of a file, decompressed as its extension says."""
+    with reading(uri), storage.open_read(uri) as file:
+        yield from _decompressed(file, compression(uri))
+
+
+@contextmanager
+def open_binary(uri: str) -> Iterator[IO[bytes]]:
+    """A file's decompressed bytes. It cannot seek."""
+    with as_file(read_chunks(uri)) as file:
+        yield file
+
+
+@contextmanager
+def open_text(uri: str, encoding: str = "utf-8") -> Iterator[IO[str]]:
+    """A file's decompressed text, with no byte-order mark and with every line ending in a line feed."""
+    with io.TextIOWrapper(as_file(utf8_lines(read_chunks(uri), uri, encoding)), "utf-8", newline="\n") as file:
+        yield file
+
+
+def utf8_lines(chunks: Iterable[bytes], uri: str, encoding: str) -> Iterator[bytes]:
+    """Chunks in any encoding as valid UTF-8, with line feeds for line ends and no byte-order mark."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    at_line_start = True
+    with reading(uri):
+        for chunk in chunks:
+            text = newlines.decode(chunk)
+            if "\0" in text:
+                raise InputError(f"{uri} is binary, or is not {encoding} text: it holds zero bytes.\n{ENCODING_REMEDY}")
+            # Files that were joined have a mark at the start of a later line.
+            yield text.removeprefix("\ufeff" * at_line_start).replace("\n\ufeff", "\n").encode()
+            at_line_start = text.endswith("\n") if text else at_line_start
+        yield newlines.decode(b"", final=True).encode()

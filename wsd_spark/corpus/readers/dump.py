@@ -1,0 +1,179 @@
+"""MediaWiki XML dumps: the latest revision of each article, as prose."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+import pyarrow as pa
+
+from wsd_spark.config.input import InputSettings
+from wsd_spark.corpus.readers.batches import Document, batched
+from wsd_spark.corpus.spans import Records, Span
+from wsd_spark.corpus.tally import Tally
+from wsd_spark.corpus.wikitext.links import normal_name
+from wsd_spark.corpus.wikitext.nesting import MAX_DEPTH, TooDeepError
+from wsd_spark.corpus.wikitext.prose import Prose
+from wsd_spark.errors import InputError
+
+MAX_PAGE_CHARACTERS = 10_000_000
+MAX_ELEMENT_BYTES = 200_000_000
+_FILE, _CATEGORY = "6", "14"
+_CANONICAL = "media special talk user project file image mediawiki template help category wikipedia portal module draft"
+_ENGLISH = {name + suffix for name in _CANONICAL.split() for suffix in ("", " talk")}
+_REDIRECT = re.compile(r"\s*+#(?:redirect|redirection|omdirigering|weiterleitung|redirección)\s*+:?\s*+\[\[", re.I)
+
+
+class Page(NamedTuple):
+    id: str
+    title: str
+    namespace: str | None
+    """None in schemas before 0.6, where only the title tells."""
+    is_redirect: bool
+    model: str
+    text: str
+
+
+def root_name(head: bytes) -> str | None:
+    """The name of the outermost element, if these are the first bytes of XML."""
+    names = []
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda name, _: names.append(name)
+    with suppress(expat.ExpatError, ValueError, LookupError):
+        parser.Parse(head, False)
+    return names[0] if names else None
+
+
+def header(head: bytes) -> bytes:
+    """What precedes the first page. It is empty if pages cannot be found in the raw bytes, as in UTF-16."""
+    return head[: max(head.find(b"<page>"), 0)]
+
+
+def read(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:
+    return batched(_documents(span, settings, tally))
+
+
+def _documents(span: Span, settings: InputSettings, tally: Tally) -> Iterator[Document]:
+    prose = Prose((), settings.drop_sections)
+    prefixes = _ENGLISH
+    for element in _top_elements(span):
+        if element.tag == "siteinfo":
+            names = {entry.get("key"): entry.text or "" for entry in element.iterfind("namespaces/namespace")}
+            prose = Prose([names.get(_FILE, ""), names.get(_CATEGORY, "")], settings.drop_sections)
+            prefixes = _ENGLISH | set(map(normal_name, names.values()))
+        elif element.tag != "page":
+            tally.skip("not a page")
+        elif reason := _unwanted(page := _page(element), prefixes):
+            tally.skip(reason)
+        elif text := _prose_of(page, prose, span, tally):
+            yield Document(page.id or page.title, page.title, text)
+
+
+def _unwanted(page: Page, prefixes: set[str]) -> str | None:
+    prefix, colon, _ = page.title.partition(":")
+    if page.namespace != "0" if page.namespace else colon and normal_name(prefix) in prefixes:
+        return "not an article"
+    if page.is_redirect or _REDIRECT.match(page.text):
+        return "redirect"
+    if page.model != "wikitext":
+        return "not wikitext"
+    return "no text" if not page.text or page.text.isspace() else None
+
+
+def _prose_of(page: Page, prose: Prose, span: Span, tally: Tally) -> str:
+    where = f"{span.uri}, page {page.title[:80]!r}"
+    if len(page.text) > MAX_PAGE_CHARACTERS:
+        tally.reject(f"page of over {MAX_PAGE_CHARACTERS:,} characters", where)
+        return ""
+    try:
+        text = prose(page.text)
+    except TooDeepError:
+        tally.reject(f"markup nested over {MAX_DEPTH} deep", where)
+        return ""
+    tally.skip("no prose", not text)
+    return text
+
+
+def _page(page: Element) -> Page:
+    revision = next(page.iter("revision"), Element("revision"))
+    return Page(
+        id=page.findtext("id", "").strip(),
+        title=page.findtext("title", ""),
+        namespace=page.findtext("ns", "").strip() or None,
+        is_redirect=page.find("redirect") is not None,
+        model=revision.findtext("model") or "wikitext",
+        text=revision.findtext("text", ""),
+    )
+
+
+class _Children:
+    """Builds the children of the root one by one. A page holds only its latest revision."""
+
+    def __init__(self, uri: str) -> None:
+        self.finished: list[Element] = []
+        self.n_elements = 0
+        self._uri = uri
+        self._builder = TreeBuilder()
+        self._path: list[Element] = []
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = True  # or else each entity costs a call
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
+        self.parser.CharacterDataHandler = self._builder.data
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        if not self._path and name != "mediawiki":
+            raise InputError(f"{self._uri} is XML, but not a MediaWiki dump. Convert it to text or JSON Lines.")
+        self._path.append(self._builder.start(name, attributes))
+        self.n_elements += 1
+
+    def _end(self, name: str) -> None:
+        self._builder.end(name)
+        element = self._path.pop()
+        if len(self._path) == 1:
+            self._path[0].remove(element)
+            self.finished.append(element)
+        elif name == "revision" and len(revisions := self._path[-1].findall(name)) > 1:
+            self._path[-1].remove(min(revisions, key=lambda revision: revision.findtext("timestamp", "")))
+
+
+def _top_elements(span: Span) -> Iterator[Element]:
+    children = _Children(span.uri)
+    n_pending = 0
+    for chunk in _document(span):
+        n_before = children.n_elements
+        _parse(children.parser, chunk, span)
+        n_pending = 0 if children.n_elements > n_before else n_pending + len(chunk or b"")
+        if n_pending > MAX_ELEMENT_BYTES:
+            raise InputError(f"{span.uri} has an XML element of over {MAX_ELEMENT_BYTES:,} bytes. Remove that page.")
+        yield from children.finished
+        children.finished.clear()
+
+
+def _document(span: Span) -> Iterator[bytes | None]:
+    """The span's pages as an XML document of their own, and then None."""
+    records = Records(span, b"</page>")
+    yield span.header
+    yield from records
+    if not records.at_end_of_file:
+        yield b"</mediawiki>"
+    yield None
+
+
+def _parse(parser: expat.XMLParserType, chunk: bytes | None, span: Span) -> None:
+    try:
+        parser.Parse(chunk or b"", chunk is None)
+    except InputError:
+        raise
+    except expat.ExpatError as error:
+        if chunk is None:
+            raise InputError(f"{span.uri} is cut off: it ends before </mediawiki>. Download it again.") from None
+        place = f"after byte {span.start:,}" if span.start else f"at line {error.lineno:,}"
+        raise InputError(
+            f"{span.uri} is damaged XML {place}: {expat.ErrorString(error.code)}.\n"
+            "Download it again, or check that it is in the encoding that it declares."
+        ) from None
+    except (ValueError, LookupError) as error:
+        raise InputError(f"{span.uri} declares an encoding that cannot be read: {error}. Use UTF-8.") from None

@@ -1,0 +1,95 @@
+"""The catalogue of senses whose keys are a dictionary's or a user's."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from wsd_spark.arrays import Array
+from wsd_spark.errors import UnknownWordError
+from wsd_spark.model.catalogue import N_EXAMPLES, Catalogue
+from wsd_spark.model.finder import Finder
+from wsd_spark.model.groups import ArrayGroup, required
+from wsd_spark.model.results import Sense
+from wsd_spark.model.stored import Contents
+from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
+
+_LABEL_CHARACTERS = 60
+
+
+class NameArrays(ArrayGroup):
+    headwords = required(np.uint8)
+    headword_counts = required(np.int64)
+    keys = required(np.uint8)
+    glosses = required(np.uint8)
+    parts = required(np.uint8)
+    """Each sense's parts of speech, as bits."""
+
+    @classmethod
+    def of(
+        cls, headwords: Vocabulary, keys: Sequence[str], glosses: Sequence[str], parts: Sequence[int]
+    ) -> dict[str, Array]:
+        return cls.pack(
+            headwords=pack_words(headwords.words),
+            headword_counts=headwords.counts,
+            keys=pack_words(keys),
+            glosses=pack_words(glosses),
+            parts=parts,
+        )
+
+
+class NamedCatalogue(Catalogue):
+    """Headwords are lemmas, and need not be in the vocabulary, which holds the words that serve as context."""
+
+    def __init__(self, contents: Contents) -> None:
+        super().__init__(contents)
+        self._names = NameArrays(contents.arrays)
+
+    @cached_property
+    def headwords(self) -> Vocabulary:
+        return Vocabulary(unpack_words(self._names.headwords), self._names.headword_counts)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return unpack_words(self._names.keys)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return dict(zip(self.keys, range(len(self)), strict=True))
+
+    @cached_property
+    def glosses(self) -> list[str]:
+        return unpack_words(self._names.glosses) or [""]
+
+    @property
+    def parts(self) -> Array:
+        return self._names.parts
+
+    def of_word_as(self, word: int, parts: int) -> Sequence[int]:
+        senses = self.of_word(word)
+        own_parts = self.parts[senses.start : senses.stop].tolist()
+        return [sense for sense, own in zip(senses, own_parts, strict=True) if own & parts]
+
+    def key(self, sense: int) -> str:
+        return self.keys[sense]
+
+    def find(self, key: str, finder: Finder) -> int:
+        if key in self.ids:
+            return self.ids[key]
+        if (headword := finder.headword(key)) < 0:
+            raise UnknownWordError(f"The model has no sense or word {key!r}. `senses` lists a word's keys.")
+        return self.of_word(headword)[0]
+
+    def label_of(self, key: str) -> str:
+        """As a data set has it. Where several words share a label, the keys are `word#label`."""
+        return key.removeprefix(shared_key(self.word(self.ids[key]), ""))
+
+    def describe(self, sense: int, n_examples: int = N_EXAMPLES) -> Sense:
+        described = super().describe(sense, n_examples)
+        gloss = self.glosses[sense]
+        short = gloss if len(gloss) <= _LABEL_CHARACTERS else gloss[:_LABEL_CHARACTERS].rpartition(" ")[0] + "..."
+        return described._replace(gloss=gloss, label=short or described.label)
+
+
+def shared_key(headword: str, label: str) -> str:
+    return f"{headword.replace(' ', '_')}#{label}"

@@ -1,0 +1,50 @@
+"""A user's own ontology: a table with a row for each sense."""
+
+import math
+from typing import Any
+
+from wsd_spark.corpus.tables import Columns, read_table
+from wsd_spark.dictionary.lexicon import Lexicon, SenseEntry, part_of_speech
+from wsd_spark.errors import InputError
+
+_COLUMNS = Columns(
+    ("sense", "word"),
+    ("pos", "gloss", "related", "forms", "count"),
+    "A lexicon needs the columns sense and word, and may have pos, gloss, related, forms and count.",
+)
+
+
+def read_sense_table(uri: str) -> Lexicon:
+    lexicon = Lexicon(uri)
+    lines: dict[str, int] = {}
+    for line, (sense, word, pos, gloss, related, forms, count) in read_table(uri, _COLUMNS):
+        key = _text(sense)
+        lemma = _text(word)
+        part = part_of_speech(_text(pos))
+        if not key or not lemma:
+            raise InputError(f"{uri}, line {line}: the {'word' if key else 'sense'} is empty. Fill it in.")
+        if lines.setdefault(key, line) != line:
+            raise InputError(f"{uri}, line {line}: {key} is also on line {lines[key]}. Give each sense its own key.")
+        lexicon.entries.append(SenseEntry(key, lemma, part, key, _count(count, f"{uri}, line {line}")))
+        lexicon.glosses[key] = _text(gloss)
+        lexicon.edges += [(key, other) for other in _items(related)]
+        lexicon.forms += [(form, lemma, part) for form in _items(forms)]
+    return lexicon
+
+
+def _text(cell: Any) -> str:
+    return "" if cell is None else " ".join(str(cell).split())
+
+
+def _items(cell: Any) -> list[str]:
+    return list(filter(None, map(_text, cell if isinstance(cell, list) else _text(cell).split(";"))))
+
+
+def _count(cell: Any, where: str) -> float:
+    try:
+        count = float(_text(cell) or 0)
+    except ValueError:
+        count = math.nan
+    if not 0 <= count < math.inf:
+        raise InputError(f"{where}: the count {cell!r} is not a number of 0 or more. Correct it, or leave it empty.")
+    return count

@@ -1,0 +1,1 @@
+"""Measures of how well answers agree with labels."""

@@ -1,0 +1,1 @@
+"""Other tools' files: word2vec, AdaGram.jl and Parquet."""

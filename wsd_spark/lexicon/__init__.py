@@ -1,1 +1,0 @@
-"""Dictionaries: reading them, and fitting a vector to each of their senses."""

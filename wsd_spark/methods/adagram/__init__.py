@@ -1,0 +1,1 @@
+"""Adaptive skip-gram (Bartunov et al. 2016)."""

@@ -1,0 +1,53 @@
+"""Training skip-gram on one replica."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from wsd_spark.arrays import Array
+from wsd_spark.config.settings import TrainingSettings
+from wsd_spark.kernels import skipgram
+from wsd_spark.kernels.sampling import build_alias_table, fill_uniform
+from wsd_spark.kernels.simd import rows
+from wsd_spark.training.learner import ParameterTable, check_tokens
+from wsd_spark.training.sampling import derive_seed, noise_distribution
+
+
+class SkipGram:
+    name = "skip-gram"
+
+    def __init__(self, counts: Array, training: TrainingSettings) -> None:
+        self._counts = counts
+        self._training = training
+
+    @property
+    def tables(self) -> list[ParameterTable]:
+        return [ParameterTable(name, len(self._counts), self._training.vector_size) for name in ("targets", "contexts")]
+
+    def initialise(self, matrices: Sequence[Array], seed: int) -> None:
+        size = self._training.vector_size
+        fill_uniform(matrices[0], size, 1 / size, derive_seed(seed, "targets"))
+
+    def train(self, matrices: Sequence[Array], tokens: Array, rates: tuple[float, float], seed: int) -> None:
+        model = self._parameters(matrices, tokens)
+        skipgram.train(tokens, model, skipgram.scratch_for(model), *rates, seed)
+
+    def log_likelihood(self, matrices: Sequence[Array], tokens: Array) -> float:
+        model = self._parameters(matrices, tokens)
+        return skipgram.mean_log_likelihood(tokens, model, skipgram.scratch_for(model))
+
+    @cached_property
+    def _noise(self) -> tuple[Array, Array]:
+        thresholds = noise_distribution(self._counts) * len(self._counts)
+        aliases = np.empty(len(thresholds), np.int32)
+        build_alias_table(thresholds, aliases, np.empty_like(aliases))
+        return thresholds.astype(np.float32), aliases
+
+    def _parameters(self, matrices: Sequence[Array], tokens: Array) -> skipgram.SkipGramParameters:
+        check_tokens(tokens, len(self._counts))
+        training = self._training
+        targets, contexts = map(rows, matrices)
+        return skipgram.SkipGramParameters(
+            targets, contexts, *self._noise, training.negatives, training.window, training.shrink_window
+        )

@@ -1,0 +1,164 @@
+"""The ways to divide one word's centroids into senses."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import Array, unit
+from wsd_spark.config.settings import IceSettings
+from wsd_spark.induction import choosing_k
+from wsd_spark.induction.kmeans import Clustering, group_sums, kmeans
+from wsd_spark.induction.linkage import link_twice
+
+_POINTS_PER_CLUSTER = 40
+_ITERATIONS = 12
+_LENIENCY = 0.08  # see `kernels.linkage.link`
+_USUAL_COHESION = 0.7
+"""In ordinary prose, the mean cosine between a fine cluster and its nearest other stays below this."""
+_USUAL_SHARE = 2e-5  # the share of the corpus of a word to which `ice.ambiguous_below` applies as it is
+_FREQUENCY_WEIGHT = 0.06
+_SAME_SENSE, _OTHER_SENSE = 0.15, -0.35
+"""In a rebuild, what is added to the similarity of two clusters by where the previous model put them."""
+_SON_POINTS, _SON_DIMENSIONS = 400, 4
+
+
+class Cloud(NamedTuple):
+    """One word's occurrences, as unit vectors."""
+
+    points: Array
+    weights: Array
+    direction: Array
+    """The word's own direction in the same space."""
+    share: float
+    """Its share of the corpus."""
+    fit_vectors: Callable[[Array], Array]
+    """Centred sense vectors for a labelling of the points."""
+    earlier: Array | None = None
+    """The posteriors that a previous model gives the points."""
+
+
+class Partition(NamedTuple):
+    centres: Array
+    shares: Array
+    groups: Array
+    """Centres with the same value here are one sense."""
+
+
+def partition(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
+    return _WAYS[settings.clustering](cloud, settings, rng)
+
+
+def _cluster(cloud: Cloud, k: int, settings: IceSettings, rng: np.random.Generator) -> Clustering:
+    return kmeans(
+        cloud.points,
+        k,
+        rng,
+        start=settings.start,
+        weights=cloud.weights,
+        spherical=True,
+        restarts=settings.restarts,
+        iterations=_ITERATIONS,
+    )
+
+
+def _unmerged(cloud: Cloud, clustering: Clustering) -> Partition:
+    masses = np.bincount(clustering.labels, cloud.weights)
+    return Partition(clustering.centres, masses / masses.sum(), np.arange(len(masses)))
+
+
+def _split_finely(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Clustering:
+    return _cluster(cloud, min(settings.fine_clusters, max(2, len(cloud.points) // _POINTS_PER_CLUSTER)), settings, rng)
+
+
+def _split_within(
+    cloud: Cloud, senses: Array, settings: IceSettings, rng: np.random.Generator
+) -> tuple[Clustering, Array]:
+    """Fine clusters inside each of a previous model's senses, and how much more alike each pair is to count as.
+
+    So a rebuild keeps the old senses unless the new text speaks clearly against them.
+    """
+    labels = np.zeros(len(senses), np.int64)
+    centres = []
+    origins: list[int] = []
+    for sense in np.unique(senses):
+        members = senses == sense
+        k = min(members.sum() // _POINTS_PER_CLUSTER, round(settings.fine_clusters * members.mean()))
+        own = cloud._replace(points=cloud.points[members], weights=cloud.weights[members])
+        clustering = _cluster(own, max(k, 1 + (members.sum() >= _POINTS_PER_CLUSTER)), settings, rng)
+        labels[members] = len(origins) + clustering.labels
+        centres.append(clustering.centres)
+        origins += [sense] * len(clustering.centres)
+    loyalty = np.where(np.equal.outer(origins, origins), _SAME_SENSE, _OTHER_SENSE)
+    return Clustering(np.concatenate(centres), labels, np.nan), loyalty
+
+
+def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
+    """Join fine clusters whose contexts are alike once the word's own direction is taken out of them.
+
+    That direction is a blend of the word's meanings. Without it, two meanings point away from each other, and two
+    topics of one meaning do not. So a word is ambiguous only if some of its groups are opposed; if so, its senses are
+    the groups at a finer level, since the coarsest ones lump rare meanings together.
+    """
+    if cloud.earlier is None:
+        clustering = _split_finely(cloud, settings, rng)
+        loyalty = np.zeros(1)
+    else:
+        clustering, loyalty = _split_within(cloud, cloud.earlier.argmax(axis=1), settings, rng)
+    fine = _unmerged(cloud, clustering)
+    rest = unit(fine.centres - np.outer(fine.centres @ cloud.direction, cloud.direction))
+    cosines = rest @ rest.T
+    ambiguous_below = _ambiguous_below(cloud, cosines, fine.shares, settings)
+    groups = link_twice(cosines + loyalty, fine.shares, _LENIENCY, settings.distinct_below, ambiguous_below)
+    return fine._replace(groups=groups)
+
+
+def _ambiguous_below(cloud: Cloud, cosines: Array, shares: Array, settings: IceSettings) -> float:
+    # Where clusters have near twins, as in formulaic text, groups that are merely unrelated stand out as well.
+    cohesion = shares @ (cosines - 2 * np.eye(len(cosines))).max(axis=1)
+    # Frequent words have more meanings (Zipf 1945), so less evidence is asked of them.
+    likeliness = _FREQUENCY_WEIGHT * np.clip(np.log(cloud.share / _USUAL_SHARE), -1, 1.5)
+    return settings.ambiguous_below + max(cohesion - _USUAL_COHESION, 0) + likeliness
+
+
+def _by_merging(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
+    """Merge the two clusters whose sense vectors agree most, and fit again, until none agree enough."""
+    clustering = _split_finely(cloud, settings, rng)
+    groups = np.arange(len(clustering.centres))
+    while groups.any():
+        vectors = unit(cloud.fit_vectors(groups[clustering.labels]))
+        cosines = vectors @ vectors.T - 3 * np.eye(len(vectors))
+        if cosines.max() < settings.merge_above:
+            break
+        keep, drop = np.unravel_index(cosines.argmax(), cosines.shape)
+        groups = np.unique(np.where(groups == drop, keep, groups), return_inverse=True)[1]
+    return _unmerged(cloud, clustering)._replace(groups=groups)
+
+
+def _with_k(choose: Callable[[Array, int, np.random.Generator], int]) -> Callable[..., Partition]:
+    def way(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
+        return _unmerged(cloud, _cluster(cloud, choose(cloud.points, settings.k, rng), settings, rng))
+
+    return way
+
+
+def _by_sum_of_norms(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
+    from wsd_spark.induction.sum_of_norms import large_clusters, sum_of_norms
+
+    chances = cloud.weights.astype(float)
+    sample = rng.choice(len(chances), min(_SON_POINTS, len(chances)), replace=False, p=chances / chances.sum())
+    labels = sum_of_norms(choosing_k.principal_components(cloud.points, _SON_DIMENSIONS)[sample], rng).labels
+    large = large_clusters(labels)
+    large = large if len(large) else labels[:1]
+    sizes = np.bincount(labels)[large]
+    return Partition(unit(group_sums(cloud.points[sample], labels)[large]), sizes / sizes.sum(), np.arange(len(large)))
+
+
+_WAYS: dict[str, Callable[[Cloud, IceSettings, np.random.Generator], Partition]] = {
+    "link": _by_linking,
+    "merge": _by_merging,
+    "fixed": _with_k(lambda _points, k, _rng: k),
+    "elbow": _with_k(choosing_k.elbow),
+    "gap": _with_k(choosing_k.gap_statistic),
+    "son": _by_sum_of_norms,
+}

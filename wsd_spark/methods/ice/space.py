@@ -1,0 +1,38 @@
+"""Word vectors, and what is derived from them once for all words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import Array, pad_rows, rarity, unit
+from wsd_spark.config.settings import IceSettings
+
+
+class Space(NamedTuple):
+    """Padded rows, one for each word."""
+
+    targets: Array
+    contexts: Array
+    features: Array
+    """What a context word adds to a centroid."""
+
+
+def mean_vector(targets: Array, counts: Array) -> Array:
+    """The mean of the vectors of a running text's content words."""
+    weights = (counts * rarity(counts)).astype(np.float32)
+    return weights @ targets / weights.sum()
+
+
+def make_space(targets: Array, contexts: Array | None, counts: Array, settings: IceSettings) -> Space:
+    """Without context vectors, the centred target vectors stand in, scaled so that u·v runs from about -3 to 3."""
+    centred = targets - mean_vector(targets, counts)
+    if contexts is None:
+        contexts = unit(centred) * (3 / max(float(np.median(np.linalg.norm(targets, axis=1))), 1e-20))
+    if settings.weighting == "published":
+        return Space(pad_rows(targets), pad_rows(contexts), pad_rows(contexts))
+    # A few directions hold much of the variance and tell little apart, so they are damped.
+    weights = (counts * rarity(counts) / counts.sum()).astype(np.float32)
+    directions = unit(centred)
+    variances, axes = np.linalg.eigh((directions.T * weights) @ directions)
+    damping = (axes * np.maximum(variances, 0.1 * variances.mean() + 1e-20) ** (-settings.whitening / 2)) @ axes.T
+    return Space(pad_rows(targets), pad_rows(contexts), pad_rows(unit(centred @ damping) * rarity(counts)[:, None]))

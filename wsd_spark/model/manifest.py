@@ -1,0 +1,143 @@
+"""What a model records about itself. docs/model-format.md describes it.
+
+These are plain tuples and not pydantic's models, which take a query too long to import. A digest guards the file.
+"""
+
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeAlias
+
+from wsd_spark.text.tokeniser import Tokeniser
+
+Json: TypeAlias = dict[str, Any]
+
+
+class Kind(StrEnum):
+    induced = "induced"
+    lexicon = "lexicon"
+    tagger = "tagger"
+
+
+class CorpusRecord(NamedTuple):
+    files: int
+    documents: int
+    skipped: dict[str, int]
+    bad: int
+    tokens: int
+    known_tokens: int
+    examples: list[str] | None = None
+    """Of bad records, which quote the corpus. Only 0.1.0 stored them."""
+
+
+class BuildRecord(NamedTuple):
+    settings: Json
+    corpus: CorpusRecord
+    curve: list[dict[str, float]]
+    previous: str | None
+    """The version whose sense numbers were kept."""
+    fingerprint: str
+    """A digest of the settings, the release and the input files' stamps."""
+    recipe: str = ""
+    """A digest of the settings and the input's text."""
+    release: str = ""
+
+    @property
+    def is_trial(self) -> bool:
+        return self.settings["pseudowords"]["pairs"] > 0
+
+    @property
+    def is_private(self) -> bool:
+        return not self.settings["senses"]["examples"]
+
+
+class ScoreRecord(NamedTuple):
+    name: str
+    headline: float
+    headline_metric: str
+    scores: dict[str, float]
+    baselines: dict[str, dict[str, float]]
+    counts: dict[str, int]
+
+
+class FitRecord(NamedTuple):
+    lexicon: str
+    source: str
+    """The version of the model whose vectors were fitted."""
+    words: int
+    senses: int
+    words_with_no_vector: int
+    dangling_edges: int
+    unsettled_words: int
+    loss: float
+    prior: str
+    settings: Json
+
+
+class TrainingRecord(NamedTuple):
+    words: int
+    senses: int
+    labels: int
+    epochs: int
+    curve: list[dict[str, float]]
+    settings: Json
+
+
+class Manifest(NamedTuple):
+    kind: str
+    method: str
+    tokeniser: Tokeniser
+    rule: str = ""
+    rule_settings: Json | None = None
+    build: BuildRecord | None = None
+    evaluation: list[ScoreRecord] | None = None
+    fit: FitRecord | None = None
+    training: TrainingRecord | None = None
+    fallback: "Manifest | None" = None
+    copy_of: str = ""
+    """The version that this one is, less its sentences."""
+    # The rest is filled in when the model is sealed.
+    format: int = 0
+    version: str = ""
+    follows: list[str] | None = None
+    arrays: dict[str, Json] | None = None
+    blocks: dict[str, Json] | None = None
+
+    def to_json(self) -> Json:
+        return _plain(self)
+
+    @classmethod
+    def from_json(cls, stored: Json) -> "Manifest":
+        return _record(cls, stored)
+
+
+_READERS: dict[tuple[type, str], Any] = {
+    (Manifest, "tokeniser"): lambda stored: Tokeniser(**stored),
+    (Manifest, "build"): lambda stored: _record(BuildRecord, stored),
+    (Manifest, "evaluation"): lambda stored: [_record(ScoreRecord, score) for score in stored],
+    (Manifest, "fit"): lambda stored: _record(FitRecord, stored),
+    (Manifest, "training"): lambda stored: _record(TrainingRecord, stored),
+    (Manifest, "fallback"): Manifest.from_json,
+    (BuildRecord, "corpus"): lambda stored: _record(CorpusRecord, stored),
+}
+
+
+def _record(kind: Any, stored: Json) -> Any:
+    """Entries that a later release has added are passed over."""
+    values = {}
+    for field in stored.keys() & kind._fields:
+        read = _READERS.get((kind, field))
+        values[field] = read(stored[field]) if read else stored[field]
+    return kind(**values)
+
+
+def _plain(value: Any) -> Any:
+    """A field that has its default is left out."""
+    if isinstance(value, Tokeniser):
+        return asdict(value)
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if not hasattr(value, "_fields"):
+        return value
+    defaults = value._field_defaults
+    fields = value._asdict().items()
+    return {name: _plain(field) for name, field in fields if name not in defaults or field != defaults[name]}

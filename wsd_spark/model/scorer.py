@@ -1,0 +1,47 @@
+"""The seam between a model and whatever gives its senses their probabilities."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from wsd_spark.arrays import BOUNDARY, Array
+from wsd_spark.senses.posteriors import Posteriors
+from wsd_spark.text.batch import Batch
+
+
+class Targets(NamedTuple):
+    """Occurrences of headwords in a batch."""
+
+    firsts: Array
+    """The position of each one's first token."""
+    lasts: Array
+    words: Array
+    parts: Array | None = None
+    """The parts of speech that each may be, as bits. Without them, any."""
+    are_literal: bool = False
+    """Whether each is known to be one token whose id is its headword's, which spares a scorer some work."""
+
+    def take(self, chosen: Array) -> "Targets":
+        parts = None if self.parts is None else self.parts[chosen]
+        return Targets(self.firsts[chosen], self.lasts[chosen], self.words[chosen], parts, self.are_literal)
+
+
+class Scorer(Protocol):
+    """A batch holds every token of its texts. Ids past the model's vocabulary are words that it does not know."""
+
+    def posteriors(self, batch: Batch, targets: Targets) -> Posteriors: ...
+
+    def explain(self, batch: Batch, target: Targets) -> tuple[Array, int]:
+        """For a single target, the same chances, and how many context words they rest on. It should start quickly."""
+
+
+def sampled_targets(windows: Array) -> tuple[Batch, Targets]:
+    """A build's sample, with a headword in the middle of each window. It has ids, and no text."""
+    n_windows, width = windows.shape
+    tokens = np.full((n_windows, width + 1), BOUNDARY, np.int32)
+    tokens[:, :width] = windows
+    offsets = np.arange(n_windows + 1) * (width + 1)
+    nowhere = np.broadcast_to(0, tokens.size)
+    middles = offsets[:-1] + width // 2
+    batch = Batch([""] * n_windows, tokens.reshape(-1), offsets, nowhere, nowhere)
+    return batch, Targets(middles, middles, windows[:, width // 2], are_literal=True)

@@ -1,0 +1,92 @@
+"""The scorer of senses that are mixtures: a rule compares their components with a window of known words."""
+
+from functools import cached_property
+
+import numpy as np
+
+from wsd_spark.arrays import BOUNDARY, Array, padded
+from wsd_spark.errors import DamagedModelError
+from wsd_spark.model.catalogue import Catalogue
+from wsd_spark.model.layout import stored_rule
+from wsd_spark.model.scorer import Targets
+from wsd_spark.model.stored import Contents
+from wsd_spark.senses.mixtures import Mixtures, mixtures_in
+from wsd_spark.senses.occurrences import windows_at
+from wsd_spark.senses.posteriors import Posteriors, join_posteriors
+from wsd_spark.senses.rules import Rule
+from wsd_spark.text.batch import Batch
+
+_WINDOWS_AT_ONCE = 1 << 13  # a window is some forty times the size of its token, so they are not all made at once
+
+
+class WindowScorer:
+    def __init__(
+        self, contents: Contents, catalogue: Catalogue, rule: type[Rule], anchors: Array | None = None
+    ) -> None:
+        """`anchors` has the word that stands for each headword in a window. Without them, that is the headword."""
+        self._contents = contents
+        self._rule_kind = rule
+        self._anchors = anchors
+        self._n_words = len(catalogue.vocabulary)
+        self._n_headwords = len(catalogue.headwords)
+
+    def posteriors(self, batch: Batch, targets: Targets) -> Posteriors:
+        rule, mixtures = self._whole
+        tokens, n_known_before = self._known(batch.tokens)
+        firsts = n_known_before.take(targets.firsts)
+        if targets.are_literal or not len(firsts):
+            return rule.infer(mixtures, tokens, firsts, targets.words)
+        lasts = n_known_before.take(targets.lasts + 1) - 1
+        pieces = []
+        for start in range(0, len(firsts), _WINDOWS_AT_ONCE):
+            some = slice(start, start + _WINDOWS_AT_ONCE)
+            windows = windows_at(tokens, firsts[some], rule.window, lasts[some])
+            windows[:, rule.window] = self._anchored(targets.words[some])
+            pieces.append(rule.infer_windows(mixtures, windows, targets.words[some]))
+        return join_posteriors(pieces)
+
+    def explain(self, batch: Batch, target: Targets) -> tuple[Array, int]:
+        rule, mixtures = self._by_rows
+        tokens = batch.tokens.tolist()
+        before, after = tokens[: target.firsts[0]][::-1], tokens[target.lasts[0] + 1 :]
+        sides = self._in_paragraph(before), self._in_paragraph(after)
+        return rule.explain(mixtures, target.words.item(), self._anchored(target.words).item(), sides)
+
+    def _in_paragraph(self, side: list[int]) -> list[int]:
+        """The known words up to the first boundary."""
+        end = side.index(BOUNDARY) if BOUNDARY in side else len(side)
+        return [word for word in side[:end] if word < self._n_words]
+
+    def _known(self, tokens: Array) -> tuple[Array, Array]:
+        """Unknown words take no place in a window."""
+        from wsd_spark.kernels.steps import drop_unknown
+
+        known = np.empty_like(tokens)
+        n_known_before = np.empty(len(tokens) + 1, np.int64)
+        drop_unknown(tokens, self._n_words, known, n_known_before)
+        return known[: n_known_before[-1]], n_known_before
+
+    def _anchored(self, words: Array) -> Array:
+        return words if self._anchors is None else self._anchors[words]
+
+    @cached_property
+    def _by_rows(self) -> tuple[Rule, Mixtures]:
+        rows = self._contents.rows
+        return stored_rule(self._rule_kind, self._contents.manifest, rows), mixtures_in(rows)
+
+    @cached_property
+    def _whole(self) -> tuple[Rule, Mixtures]:
+        """Once it is certain that a kernel can follow every index."""
+        manifest, arrays, uri = self._contents
+        rule = stored_rule(self._rule_kind, manifest, arrays)
+        mixtures = mixtures_in(arrays)
+        try:
+            n_words, width = rule.shape
+            mixtures.check(width)
+            if n_words != self._n_words or len(mixtures.sense_offsets) != self._n_headwords + 1:
+                raise ValueError("its arrays are for different vocabularies")
+            if width != padded(width) or rule.window < 1:
+                raise ValueError("its rule is not valid")
+        except ValueError as error:
+            raise DamagedModelError(f"The model at {uri} is damaged: {error}. Rebuild it.") from None
+        return rule, mixtures

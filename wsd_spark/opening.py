@@ -1,0 +1,33 @@
+"""Composing a model from what is stored. A query imports only the parts of its own kind."""
+
+import os
+
+from wsd_spark.errors import ModelError
+from wsd_spark.methods.table import METHODS
+from wsd_spark.model.catalogue import Catalogue
+from wsd_spark.model.finder import WordFinder
+from wsd_spark.model.folder import read_model
+from wsd_spark.model.manifest import Kind
+from wsd_spark.model.model import Model
+from wsd_spark.model.stored import Contents
+
+
+def open_model(location: str | os.PathLike[str]) -> Model:
+    return model_of(read_model(location))
+
+
+def model_of(contents: Contents) -> Model:
+    manifest = contents.manifest
+    if manifest.kind == Kind.induced and manifest.method in METHODS:
+        catalogue = Catalogue(contents)
+        finder = WordFinder(manifest.tokeniser, catalogue.headwords)
+        return Model(contents, catalogue, finder, METHODS[manifest.method].scorer(contents, catalogue))
+    if manifest.kind == Kind.lexicon:
+        from wsd_spark.dictionary.scorer import lexicon_model
+
+        return lexicon_model(contents)
+    if manifest.kind == Kind.tagger:
+        from wsd_spark.supervised.scorer import tagger_model
+
+        return tagger_model(contents)
+    raise ModelError(f"{contents.uri} holds a kind of model that this release does not know. Upgrade wsd_spark.")

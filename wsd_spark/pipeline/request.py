@@ -1,0 +1,105 @@
+"""What a build is asked to do, and all that it reads."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from wsd_spark import storage
+from wsd_spark.config.settings import Settings
+from wsd_spark.corpus.inputs import InputPlan
+from wsd_spark.errors import InputError
+from wsd_spark.evaluation.datasets import read_datasets
+from wsd_spark.formats.word2vec import read_word2vec
+from wsd_spark.methods.method import GivenVectors
+from wsd_spark.methods.table import METHODS
+from wsd_spark.model.folder import model_files
+from wsd_spark.outputs.destination import Destination
+from wsd_spark.pipeline.runtime.work import Stage, digest, fingerprint
+from wsd_spark.text.tokeniser import Tokeniser
+from wsd_spark.versions.publishing import Maker, check_destination
+
+_ANY_CLUSTER = 0  # in place of a number of replicas, so that the same command has the same recipe wherever it runs
+
+
+@dataclass(frozen=True)
+class BuildRequest:
+    inputs: Sequence[str]
+    out: str
+    settings: Settings
+    work_dir: str | None = None
+    previous: str | None = None
+    until: str | None = None
+    """Stop after this stage, and publish nothing."""
+    fresh: bool = False
+    force: bool = False
+
+    def __post_init__(self) -> None:
+        if self.fresh and self.previous:
+            raise InputError("--fresh numbers senses anew, and --previous keeps their numbers. Give only one.")
+        if self.until == "centroids" and not self.settings.ice.write_centroids:
+            raise InputError("Say where the centroids go, with --set ice.write_centroids=FOLDER.")
+
+    @property
+    def other_previous(self) -> str | None:
+        """`--previous`, unless that names the folder that is published to."""
+        return self.previous if self.previous and storage.path_within(self.previous, self.out) != "" else None
+
+    def checked_destination(self, inputs: Sequence[str]) -> Destination:
+        out = Destination(self.out, inputs, self.force)
+        maker = Maker.trial if self.settings.pseudowords.pairs else Maker.build
+        check_destination(out, maker, takes_over_import=bool(self.previous) and not self.other_previous)
+        return out
+
+
+class Sources:
+    """The corpus, the data sets and the user's own vectors."""
+
+    def __init__(self, request: BuildRequest, plan: InputPlan) -> None:
+        self._request = request
+        self._settings = request.settings
+        self.plan = plan
+        self.datasets = [dataset for path in self._settings.publishing.evaluate for dataset in read_datasets(path)]
+        self.stamps = storage.stamps(plan.files)
+        self._vectors_stamps = storage.stamps(_vectors_files(self._settings.ice.vectors))
+
+    @cached_property
+    def files(self) -> list[str]:
+        """What no output may replace."""
+        files = [file.uri for file, _ in [*self.stamps, *self._vectors_stamps]] + self._settings.publishing.evaluate
+        previous = self._request.previous
+        if previous and not storage.is_inside(previous, self._request.out):
+            files += model_files(previous)
+        return files
+
+    @cached_property
+    def given_vectors(self) -> GivenVectors | None:
+        if not self._settings.ice.vectors:
+            return None
+        words, vectors = read_word2vec(self._settings.ice.vectors, Tokeniser.of(self._settings.tokens))
+        return GivenVectors(words, vectors, digest(words, vectors.shape, zlib.crc32(vectors.data)))
+
+    def derived_settings(self, n_tokens: int, slots: int) -> Settings:
+        given_size = self.given_vectors.vectors.shape[1] if self.given_vectors else None
+        return METHODS[self._settings.method].derive(self._settings, n_tokens, slots, given_size)
+
+    def fingerprint(self, n_tokens: int) -> str:
+        """Of all that a build depends on, with files known by their stamps, so that nothing need be read."""
+        return fingerprint(self.stamps, self._vectors_stamps, self.datasets, self._with_defaults(n_tokens))
+
+    def recipe(self, text: Stage) -> str:
+        """Likewise, but by content, and in any release."""
+        vectors = self.given_vectors and self.given_vectors.digest
+        return digest(text.result["digest"], vectors, self.datasets, self._with_defaults(text.result["tokens"]))
+
+    def _with_defaults(self, n_tokens: int) -> Settings:
+        return METHODS[self._settings.method].derive(self._settings, n_tokens, _ANY_CLUSTER)
+
+
+def _vectors_files(location: str) -> list[storage.Entry]:
+    if not location:
+        return []
+    entry = storage.stat(storage.absolute(location))
+    if entry is None or entry.is_folder:
+        raise InputError(f"The file in ice.vectors, {location}, does not exist.")
+    return [entry]

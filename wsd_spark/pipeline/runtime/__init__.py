@@ -1,0 +1,1 @@
+"""What stages run on: tasks, the work directory and the files in it."""

@@ -1,0 +1,75 @@
+"""What a build will need, and whether it fits."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark import storage
+from wsd_spark.arrays import Array
+from wsd_spark.config.settings import Settings
+from wsd_spark.errors import InputError
+from wsd_spark.methods.method import TrainingPass
+from wsd_spark.methods.table import METHODS
+from wsd_spark.pipeline.runtime.checkpoints import SNAPSHOT_ROUNDS
+from wsd_spark.pipeline.runtime.work import Work
+
+_TASK_BYTES = 500e6  # what a task takes beside its copy of the model
+_BYTES_PER_TOKEN = 22  # in the work directory: the text, its tokens with their offsets, and the shards
+_BYTES_PER_PLACE = 25  # what a sampled occurrence takes beside its window
+
+
+class Needs(NamedTuple):
+    model_bytes: int
+    task_bytes: int
+    disk_bytes: int
+    occurrences: int
+
+
+def model_bytes(training: TrainingPass, counts: Array) -> int:
+    return sum(table.n_bytes for table in training.make_learner(counts).tables)
+
+
+def needs_of(counts: Array, settings: Settings) -> Needs:
+    model = model_bytes(METHODS[settings.method].passes(settings, int(counts.sum()))[-1], counts)
+    occurrences = int(np.minimum(counts, settings.senses.max_occurrences).sum())
+    # Two snapshots, up to ten rounds of merged changes, and the replicas' changes, which thin out as they are many.
+    n_copies = 2 + SNAPSHOT_ROUNDS * 0.5 + 0.5 * settings.training.replicas**0.7
+    while_training = 0 if settings.ice.vectors else model * n_copies
+    window_bytes = 2 * settings.senses.window * np.dtype(np.int32).itemsize
+    while_inducing = occurrences * (window_bytes + _BYTES_PER_PLACE) + 3 * model
+    disk = counts.sum() * _BYTES_PER_TOKEN + max(while_training, while_inducing)
+    return Needs(model, int(model + _TASK_BYTES), int(disk), occurrences)
+
+
+def check_fit(needs: Needs, work: Work, replicas: int) -> None:
+    (memory,) = work.workers.map(_memory_limit, [None])
+    at_once = min(work.workers.slots_per_executor, replicas)
+    if (needs.task_bytes - _TASK_BYTES / 2) * at_once > memory:  # a small model leaves half of that unused
+        raise InputError(
+            f"Training needs {_gb(needs.task_bytes)} for each of {at_once} tasks at once, and there is {_gb(memory)}.\n"
+            "Lower vocabulary.max_size, training.vector_size or training.replicas, or raise spark.task.cpus."
+        )
+    if storage.is_local(work.uri):
+        held = work.bytes_done()
+        free = shutil.disk_usage(next(path for path in (Path(work.uri), *Path(work.uri).parents) if path.exists())).free
+        if needs.disk_bytes > free + held:
+            raise InputError(
+                f"The build needs about {_gb(needs.disk_bytes)} in {work.uri}, which has room for {_gb(free + held)}.\n"
+                "Give --work-dir a larger disk, or lower senses.max_occurrences."
+            )
+
+
+def _memory_limit(_: None) -> int:
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for path in "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes":
+        with suppress(OSError, ValueError):
+            limits.append(int(Path(path).read_text()))
+    return min(limits)
+
+
+def _gb(n_bytes: float) -> str:
+    return f"{n_bytes / 1e9:,.1f} GB"

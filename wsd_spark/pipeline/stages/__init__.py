@@ -1,0 +1,1 @@
+"""The stages of a build. Each moves data to an algorithm, and leaves files for the next."""

@@ -1,0 +1,148 @@
+"""The stage that adds up the parts' counts and chooses the vocabulary, and reading a part in that vocabulary's ids."""
+
+from collections.abc import Collection
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark.arrays import BOUNDARY, Array
+from wsd_spark.config.settings import Settings
+from wsd_spark.errors import InputError
+from wsd_spark.evaluation import pseudowords
+from wsd_spark.pipeline.runtime.exchange import read_bucket, write_buckets
+from wsd_spark.pipeline.runtime.work import Stage, Work
+from wsd_spark.pipeline.stages.read import part_file
+from wsd_spark.text.tokeniser import Tokeniser
+from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
+from wsd_spark.training.sampling import derive_seed
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
+"""Runs that are too long to be one word."""
+_MOST_UNSPACED = 0.25
+_PASSAGE = 1000  # documents that start within the same so many tokens are one passage
+_DROPPED = BOUNDARY - 1
+
+
+class Corpus(NamedTuple):
+    text: Stage
+    words: Stage
+    seed: int
+
+    @property
+    def parts(self) -> range:
+        return range(len(self.text.result["parts"]))
+
+    @property
+    def n_tokens(self) -> int:
+        """With those that the vocabulary lacks."""
+        return self.text.result["tokens"]
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return _load(self.words.file("vocabulary"))[0]
+
+    @property
+    def pairs(self) -> list[list[str]]:
+        """The pairs of words that are conflated into pseudo-words."""
+        return self.words.result["pairs"]
+
+
+class PartTokens(NamedTuple):
+    tokens: Array
+    sources: Array
+    """Each token's position in the part's stored tokens, which include the words that were dropped."""
+    documents: Array
+    """Where each document starts in `tokens`, and where the last ends."""
+    passages: Array
+    """Likewise for passages: documents, with short neighbours joined, so that sentence-a-line text keeps its topics."""
+    withheld: Array
+    """Whether each passage is kept out of the build, to test pseudo-words on."""
+
+
+def count_words(work: Work, text: Stage, settings: Settings, allowed: Collection[str] | None = None) -> Corpus:
+    """`allowed` limits the vocabulary to the words that the user's own vectors cover."""
+
+    def run(stage: Stage) -> dict[str, Any]:
+        if not text.result["tokens"]:
+            raise InputError("The input holds no words. `wsd-spark text` shows what is read from it.")
+        # Each bucket returns at most max_size words.
+        results = work.map("Counting", partial(_count, text, settings), range(text.result["buckets"]))
+        if sum(unspaced for _, unspaced, _ in results) > _MOST_UNSPACED * sum(size for _, _, size in results):
+            raise InputError(
+                "This text has no spaces between its words, as in Chinese, Japanese or Thai.\n"
+                "Segment it first (`wsd-spark text` prints it), then build with --set tokens.split=whitespace."
+            )
+        table = pa.concat_tables([table for table, _, _ in results])
+        if allowed is not None:
+            table = table.filter(pc.is_in(table["word"], pa.array(list(allowed), pa.large_string())))
+        table = _most_frequent(table, settings.vocabulary.max_size)
+        _check_size(len(table), text.result["tokens"], settings, allowed is not None)
+        vocabulary = Vocabulary(table["word"].to_pylist(), table["count"].to_numpy())
+        vocabulary, pairs = pseudowords.conflate(vocabulary, settings.pseudowords)
+        arrays = {"words": pack_words(vocabulary.words), "counts": vocabulary.counts}
+        write_buckets(stage.file("vocabulary"), [{**arrays, "pairs": pack_words(np.ravel(pairs).tolist())}])
+        return {"words": len(vocabulary), "tokens": int(vocabulary.counts.sum()), "pairs": pairs}
+
+    inputs = [
+        text.result["digest"],
+        settings.vocabulary,
+        settings.pseudowords,
+        None if allowed is None else sorted(allowed),
+    ]
+    return Corpus(text, work.stage("vocabulary", inputs, run), settings.seed)
+
+
+def _count(text: Stage, settings: Settings, bucket: int) -> tuple[pa.Table, int, int]:
+    """A bucket's frequent words, its characters in runs that are too long to be words, and all its characters."""
+    pieces = [read_bucket(text.file("counts", part), bucket) for part in text.result["parts"]]
+    words = pa.chunked_array([unpack_words(piece["words"]) for piece in pieces], pa.large_string())
+    table = pa.table({"word": words, "n": np.concatenate([piece["counts"] for piece in pieces])})
+    table = table.group_by("word", use_threads=False).aggregate([("n", "sum")]).rename_columns({"n_sum": "count"})
+    sizes = pc.utf8_length(table["word"]).to_numpy() * table["count"].to_numpy()
+    unspaced = sizes[pc.match_substring_regex(table["word"], _UNSPACED).to_numpy()].sum()
+    tokeniser = Tokeniser.of(settings.tokens)
+    stop_words = pa.array(map(tokeniser.word, settings.vocabulary.stop_words), pa.large_string())
+    table = table.filter((pc.field("count") >= settings.vocabulary.min_count) & ~pc.field("word").isin(stop_words))
+    return _most_frequent(table, settings.vocabulary.max_size), int(unspaced), int(sizes.sum())
+
+
+def _most_frequent(table: pa.Table, limit: int) -> pa.Table:
+    return table.take(pc.sort_indices(table, [("count", "descending"), ("word", "ascending")])[:limit])
+
+
+def _check_size(n_words: int, n_tokens: int, settings: Settings, limited: bool) -> None:
+    if n_words < 2:
+        raise InputError(
+            f"{'Only one word' if n_words else 'No word'}{' with a vector in ice.vectors' if limited else ''} occurs "
+            f"{settings.vocabulary.min_count} times in {n_tokens:,} tokens, and a model needs two. "
+            "Add text, or lower vocabulary.min_count."
+        )
+
+
+@lru_cache(1)
+def _load(uri: str) -> tuple[Vocabulary, dict[str, int]]:
+    """The vocabulary, and the id that each word of the text has in it."""
+    arrays = read_bucket(uri)
+    vocabulary = Vocabulary(unpack_words(arrays["words"]), np.array(arrays["counts"]))
+    ids = dict(zip(vocabulary.words, range(len(vocabulary)), strict=True))
+    halves = unpack_words(arrays["pairs"])
+    for pair in zip(halves[0::2], halves[1::2], strict=True):
+        ids.update(dict.fromkeys(pair, ids[pseudowords.name(pair)]))
+    return vocabulary, ids
+
+
+def part_tokens(corpus: Corpus, part: int) -> PartTokens:
+    stored = read_bucket(part_file(corpus.text, "tokens", part))
+    _, ids = _load(corpus.words.file("vocabulary"))
+    renumbered = np.array([*(ids.get(word, _DROPPED) for word in unpack_words(stored["words"])), BOUNDARY], np.int32)
+    tokens = renumbered.take(stored["tokens"], mode="wrap")
+    sources = np.flatnonzero(tokens >= BOUNDARY)
+    documents = np.searchsorted(sources, stored["documents"])
+    is_first = np.diff(documents[:-1] // _PASSAGE, prepend=-1) > 0
+    passages = np.append(documents[:-1][is_first], len(sources))
+    draws = np.random.default_rng(derive_seed(0, "withheld", part)).random(len(passages) - 1)
+    withheld = draws < (pseudowords.HELD_OUT if corpus.pairs else 0)
+    return PartTokens(tokens.take(sources), sources, documents, passages, withheld)

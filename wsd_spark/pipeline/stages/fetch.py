@@ -1,0 +1,39 @@
+"""Turning what the user named into a plan of files, downloading URLs first."""
+
+from collections.abc import Sequence
+
+from wsd_spark import storage
+from wsd_spark.config.input import InputSettings
+from wsd_spark.corpus.download import download, is_url
+from wsd_spark.corpus.inputs import InputPlan, plan_input
+from wsd_spark.errors import InputError
+from wsd_spark.pipeline.runtime.work import Work
+
+_LISTED = 5
+
+
+def fetch_and_plan(inputs: Sequence[str], settings: InputSettings, work: Work, out: str) -> InputPlan:
+    for location in inputs:
+        if location and not is_url(location) and any(storage.is_inside(ours, location) for ours in (work.uri, out)):
+            raise InputError(
+                f"The next run would read this one's output, as it is inside the input {location}. Put it elsewhere."
+            )
+    plan = plan_input([_download(location, work) if is_url(location) else location for location in inputs], settings)
+    if passed := plan.passed_over:
+        more = f" and {len(passed) - _LISTED:,} more" if len(passed) > _LISTED else ""
+        work.progress.note(f"Passed over: {', '.join(passed[:_LISTED])}{more}")
+    return plan
+
+
+def _download(url: str, work: Work) -> str:
+    started = False
+
+    def report(done: int, total: int | None) -> None:
+        nonlocal started
+        if not started:
+            work.progress.begin("Downloading", total or 0, "bytes")
+        started = True
+        work.progress.update(done)
+
+    with work.exclusively():
+        return download(url, storage.join(work.uri, "downloads"), report)

@@ -1,0 +1,162 @@
+"""The stage that turns each bucket of words into senses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property, partial
+from itertools import pairwise
+
+import numpy as np
+
+from wsd_spark import storage
+from wsd_spark.arrays import Array
+from wsd_spark.config.settings import Settings
+from wsd_spark.methods.method import Inducer, Product
+from wsd_spark.methods.table import METHODS
+from wsd_spark.model.layout import N_CONTEXT_WORDS, SenseArrays
+from wsd_spark.pipeline.runtime.exchange import Bucket, join_buckets, read_bucket, write_buckets
+from wsd_spark.pipeline.runtime.work import Stage, Work, new_attempt, once_per_worker
+from wsd_spark.pipeline.stages.centroids import write_centroids
+from wsd_spark.pipeline.stages.count import Corpus
+from wsd_spark.pipeline.stages.examples import ExamplePlaces, choose_examples
+from wsd_spark.pipeline.stages.inherit import Inheritance
+from wsd_spark.pipeline.stages.sample import Sample, may_split, read_sample
+from wsd_spark.senses.bags import BagMaker
+from wsd_spark.senses.mixtures import Mixtures, WordSenses, join_mixtures, mixtures_of
+from wsd_spark.senses.occurrences import Occurrences
+from wsd_spark.versions.predecessor import Predecessor
+
+
+class _Piece(IntEnum):
+    """What a task's file holds, in order. Senses that are not described have only the first."""
+
+    mixtures = 0
+    descriptions = 1
+    examples = 2
+
+
+@dataclass(frozen=True)
+class _Induction:
+    stage: Stage
+    corpus: Corpus
+    learnt: Product
+    windows: Stage
+    settings: Settings
+    previous: Inheritance | None
+    described: bool
+    centroids: str
+    attempt: str = field(default_factory=new_attempt)
+
+    @cached_property
+    def inducer(self) -> Inducer:
+        return make_inducer(self.corpus, self.learnt, self.settings, self.described)
+
+    @cached_property
+    def predecessor(self) -> Predecessor | None:
+        return self.previous.predecessor(self.corpus.vocabulary) if self.previous else None
+
+    def holds_senses_of(self, word: int) -> bool:
+        if not (self.previous and self.previous.holds_senses and self.predecessor):
+            return False
+        return self.predecessor.has_judged(word, 2 * self.settings.senses.min_occurrences)
+
+
+def make_inducer(corpus: Corpus, learnt: Product, settings: Settings, described: bool = True) -> Inducer:
+    method = METHODS[settings.method]
+    return method.inducer(learnt, corpus.vocabulary, may_split(corpus, settings), settings, described)
+
+
+def induce_senses(
+    work: Work,
+    corpus: Corpus,
+    learnt: Product,
+    windows: Stage,
+    settings: Settings,
+    previous: Inheritance | None,
+    described: bool = True,
+    centroids: str = "",
+) -> Stage:
+    """The stage's result is its number of buckets. With `centroids`, each also writes a file in that folder.
+
+    Senses that are not `described` can tag, and have nothing else.
+    """
+
+    def run(stage: Stage) -> int:
+        job = _Induction(stage, corpus, learnt, windows, settings, previous, described, centroids)
+        n_buckets = len(windows.result) - 1
+        work.map("Inducing senses", partial(_induce, job), range(n_buckets))
+        return n_buckets
+
+    sections = settings.model_dump(include={"senses", "training", *METHODS[settings.method].sections})
+    inherited = previous and (storage.name(previous.stage.uri), previous.holds_senses)
+    # Centroids lie outside the work directory, where nothing says that they are still there.
+    attempt = new_attempt() if centroids else None
+    return work.stage("senses", [learnt, windows, sections, described, inherited, attempt], run)
+
+
+def read_mixtures(senses: Stage) -> Mixtures:
+    return join_mixtures([Mixtures(**piece) for piece in _read(senses, _Piece.mixtures)])
+
+
+def read_descriptions(senses: Stage) -> dict[str, Array]:
+    """Some of the `SenseArrays`."""
+    return join_buckets(_read(senses, _Piece.descriptions))
+
+
+def read_example_places(senses: Stage) -> ExamplePlaces | None:
+    arrays = join_buckets(_read(senses, _Piece.examples))
+    return ExamplePlaces(**arrays) if arrays else None
+
+
+def _read(senses: Stage, piece: _Piece) -> list[Bucket]:
+    return [read_bucket(senses.file("bucket", bucket), piece) for bucket in range(senses.result)]
+
+
+def _induce(job: _Induction, bucket: int) -> None:
+    job = once_per_worker(job.attempt, job)
+    sample = read_sample(job.windows, job.corpus, bucket)
+    bounds = zip(sample.words, pairwise(sample.offsets), strict=True)
+    words = [_induce_word(job, word, sample, slice(*rows)) for word, rows in bounds]
+    found, numbers = zip(*words, strict=True)
+    mixtures = mixtures_of([word.priors for word in found], [word.components for word in found])
+    pieces = _describe(job, bucket, sample, found, mixtures, np.concatenate(numbers)) if job.described else []
+    write_buckets(job.stage.file("bucket", bucket), [mixtures._asdict(), *pieces])
+
+
+def _induce_word(job: _Induction, word: int, sample: Sample, rows: slice) -> tuple[WordSenses, Array]:
+    """Its senses, and the numbers in their keys."""
+    windows = sample.windows[rows]
+    earlier = job.predecessor.posteriors(word, windows) if job.predecessor else None
+    held = earlier if job.holds_senses_of(word) else None
+    senses = job.inducer.induce(Occurrences(word, windows, sample.passages[rows], held))
+    if job.predecessor and job.described:
+        return senses, job.predecessor.numbers(word, windows, earlier, senses.posteriors)
+    return senses, np.arange(1, len(senses.priors) + 1)
+
+
+def _describe(
+    job: _Induction, bucket: int, sample: Sample, found: Sequence[WordSenses], mixtures: Mixtures, numbers: Array
+) -> list[Bucket]:
+    vocabulary = job.corpus.vocabulary
+    first_senses = np.repeat(mixtures.sense_offsets[:-1], np.diff(sample.offsets))
+    labels = first_senses + np.concatenate([word.posteriors.argmax(axis=1) for word in found])
+    probabilities = np.concatenate([word.posteriors.max(axis=1) for word in found])
+
+    def unpadded(matrices: list[Array]) -> Array:
+        return np.concatenate(matrices, dtype=np.float32)[:, : job.settings.training.vector_size]
+
+    bags = BagMaker(vocabulary.counts)
+    descriptions = SenseArrays.pack(
+        numbers=numbers,
+        vectors=unpadded([word.vectors for word in found]),
+        context_words=bags.telling_words(sample.windows, sample.passages, labels, len(numbers), N_CONTEXT_WORDS),
+    )
+    if centroids := [word.centroids for word in found if word.centroids is not None]:
+        descriptions |= SenseArrays.pack(centroids=unpadded(centroids))
+    if job.centroids:
+        points = unpadded([word.points for word in found if word.points is not None])
+        write_centroids(job.centroids, bucket, sample, vocabulary, numbers[labels], probabilities, points)
+    if not job.settings.senses.examples:
+        return [descriptions, {}]
+    places = choose_examples(sample, mixtures, vocabulary.counts[sample.words], labels, probabilities)
+    return [descriptions, places._asdict()]

@@ -1,0 +1,67 @@
+"""The stage that copies what a rebuild needs of the previous model to where executors can read it."""
+
+from typing import NamedTuple
+
+from wsd_spark.config.loading import flatten
+from wsd_spark.config.settings import Settings
+from wsd_spark.methods.table import METHODS
+from wsd_spark.methods.unused import why_unused
+from wsd_spark.model.manifest import BuildRecord, Json, Manifest
+from wsd_spark.model.stored import Contents
+from wsd_spark.opening import model_of
+from wsd_spark.pipeline.runtime.exchange import read_bucket, write_buckets
+from wsd_spark.pipeline.runtime.work import Stage, Work
+from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.versions.lineage import Lineage
+from wsd_spark.versions.predecessor import Predecessor
+from wsd_spark.versions.retired import retired_arrays, stored_retired
+
+_NOT_OF_SENSES = (
+    "input.",
+    "publishing.",
+    "training.replicas",
+    "training.rounds",
+    "senses.examples",
+    "ice.write_centroids",
+)
+"""Sections and keys whose change is no wish for other senses."""
+
+
+class Inheritance(NamedTuple):
+    stage: Stage
+    """Its result is the previous model's manifest, unless that model is too damaged to tag."""
+    holds_senses: bool
+    """Whether the previous senses stay while the text bears them out. Otherwise only their numbers are kept."""
+
+    def predecessor(self, vocabulary: Vocabulary) -> Predecessor:
+        model = None
+        if self.stage.result:
+            model = model_of(Contents(Manifest.from_json(self.stage.result), read_bucket(self.stage.file("model"))))
+        return Predecessor(model, stored_retired(read_bucket(self.stage.file("retired"))), vocabulary)
+
+
+def inherit(work: Work, lineage: Lineage, settings: Settings) -> Inheritance:
+    """`settings` are the user's, with nothing derived yet."""
+
+    def run(stage: Stage) -> Json | None:
+        contents = lineage.for_tagging()
+        if contents is None:
+            work.progress.note("The previous model is damaged, so its senses are recognised by their context words.")
+        else:
+            write_buckets(stage.file("model"), [contents.arrays])
+        retired = lineage.retired(lineage.previous.catalogue if contents else None)
+        write_buckets(stage.file("retired"), [retired_arrays(retired)])
+        return contents.manifest.to_json() if contents else None
+
+    versions = [lineage.version, *(relative.manifest.version for relative in lineage.relatives)]
+    made = lineage.previous.manifest.build
+    return Inheritance(work.stage("previous", versions, run), made is not None and _would_make(settings, made))
+
+
+def _would_make(settings: Settings, made: BuildRecord) -> bool:
+    """Whether these settings would have made the previous model's senses from its corpus."""
+    theirs = dict(flatten(made.settings))
+    given_size = theirs["training.vector_size"] if settings.ice.vectors else None
+    derived = METHODS[settings.method].derive(settings, made.corpus.tokens, theirs["training.replicas"], given_size)
+    changed = [key for key, value in flatten(derived.model_dump(mode="json")) if theirs.get(key) != value]
+    return all(key.startswith(_NOT_OF_SENSES) or why_unused(key, settings) for key in changed)

@@ -1,0 +1,48 @@
+"""The stages that a method asks for before its senses are induced."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from threadpoolctl import threadpool_limits
+
+from wsd_spark.arrays import Array
+from wsd_spark.config.settings import Settings
+from wsd_spark.methods.method import GivenVectors, Product, TrainingPass
+from wsd_spark.pipeline.runtime.work import Stage, Work
+from wsd_spark.pipeline.stages.count import Corpus
+from wsd_spark.pipeline.stages.induce import induce_senses, read_mixtures
+from wsd_spark.pipeline.stages.inherit import Inheritance
+from wsd_spark.pipeline.stages.sample import sample_windows
+from wsd_spark.pipeline.stages.shuffle import shuffle
+from wsd_spark.pipeline.stages.train import train
+
+
+class LearningStages:
+    """See `methods.method.Stages`."""
+
+    def __init__(self, work: Work, corpus: Corpus, given: GivenVectors | None, previous: Inheritance | None) -> None:
+        self._work = work
+        self._corpus = corpus
+        self._held = previous if previous and previous.holds_senses else None
+        self.vocabulary = corpus.vocabulary
+        self.n_tokens = corpus.n_tokens
+        self.given_vectors = given
+        self.curve: list[dict[str, float]] = []
+        """Of the latest training."""
+
+    def train(self, training: TrainingPass, key: Sequence[object]) -> Stage:
+        stage = train(self._work, self._corpus, shuffle(self._work, self._corpus), training, key)
+        self.curve = stage.result
+        return stage
+
+    def compute(self, name: str, key: Sequence[object], make: Callable[[], Mapping[str, Array]]) -> Stage:
+        def run(stage: Stage) -> None:
+            with threadpool_limits(1):  # sums are then in the same order on any number of cores
+                for array_name, array in make().items():
+                    stage.write_array(array_name, array)
+
+        return self._work.stage(name, [self._corpus.words, *key], run)
+
+    def quick_senses(self, learnt: Product, settings: Settings) -> Stage:
+        windows = sample_windows(self._work, self._corpus, settings)
+        senses = induce_senses(self._work, self._corpus, learnt, windows, settings, self._held, described=False)
+        return self.compute("guide", [senses], lambda: read_mixtures(senses)._asdict())

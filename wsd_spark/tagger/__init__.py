@@ -1,1 +1,0 @@
-"""The supervised BLSTM tagger. Only this package uses PyTorch."""

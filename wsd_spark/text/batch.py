@@ -1,0 +1,46 @@
+"""Texts with their tokens as ids."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import BOUNDARY, Array
+from wsd_spark.errors import InputError
+from wsd_spark.text.tokeniser import Tokeniser
+
+
+class Batch(NamedTuple):
+    texts: Sequence[str]
+    tokens: Array
+    """Word ids, with a boundary after each paragraph."""
+    offsets: Array
+    """Where each text's tokens start, and where the last one's end."""
+    starts: Array
+    """Each token's character offsets within its own text. A boundary repeats those of the token before it."""
+    stops: Array
+
+    def token_at(self, text: int, character: int) -> int:
+        """The position of the token that holds a character of one of the texts."""
+        end = self.offsets[text + 1]
+        position = bisect_right(self.stops, character, self.offsets[text], end)
+        if position == end or character < self.starts[position]:
+            raise InputError(f"No word is at offset {character} of the text, counting its characters from 0.")
+        return int(position)
+
+
+def batch_of_one(text: str, tokeniser: Tokeniser, word_id: Callable[[str], int]) -> Batch:
+    """What an `Indexer` makes of one text if it keeps every token, without the second that Numba takes to load."""
+    spans = tokeniser.spans([text])
+    bounds = zip(spans.starts.tolist(), spans.stops.tolist(), strict=True)
+    ids = np.array([word_id(tokeniser.word(spans.text[start:stop])) for start, stop in bounds], np.int32)
+    copies = np.ones(len(ids) + 1, np.int64)
+    copies[spans.starts.searchsorted(spans.line_ends)] = 2  # a line's last token is repeated, to become its boundary
+    sources = np.arange(len(ids)).repeat(copies[1:])
+    tokens = ids[sources]
+    tokens[1:][sources[1:] == sources[:-1]] = BOUNDARY
+    origin = spans.text_starts[0]
+    return Batch(
+        [text], tokens, np.array([0, len(tokens)]), spans.starts[sources] - origin, spans.stops[sources] - origin
+    )
