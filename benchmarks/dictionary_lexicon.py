@@ -74,7 +74,7 @@ def links(options: argparse.Namespace) -> None:
     shared = {word for word in shared if len(induced.senses(word)) > 1 and len(fitted.senses(word)) > 1}
     instances = [one for one in instances if one.occurrence.word in shared]
     linked = {link.sense: link for link in link_senses(induced, fitted, sorted(shared), -1)}
-    posteriors = induced.posteriors([one.occurrence for one in instances])
+    posteriors = induced.posteriors_by_key([one.occurrence for one in instances])
     found = [linked[max(posterior, key=posterior.get)] for posterior in posteriors]
     is_right = np.array([link.target in one.gold for link, one in zip(found, instances, strict=True)])
     chance = np.mean([1 / len(fitted.catalogue.of_word(fitted.word_id(one.occurrence.word))) for one in instances])
@@ -93,7 +93,7 @@ def show_new_senses(induced: Model, fitted: Model, links: list[Link]) -> None:
     components = mixtures_in(fitted.contents.arrays).component_vectors
     for link in links:
         target, direction = fitted.sense_id(link.target), directions[induced.sense_id(link.sense)]
-        others = [sense for sense in catalogue.of_word(catalogue.words[target]) if sense != target]
+        others = [sense for sense in catalogue.of_word(catalogue.headword_of[target]) if sense != target]
         without.append((components[others, : len(direction)] @ direction).max(initial=-1))
     for least in 0.35, 0.5:
         present, absent = np.mean([link.similarity < least for link in links]), np.mean(np.less(without, least))

@@ -42,9 +42,9 @@ def successors(before, after, files):
 
 def compare(before, after, files):
     catalogue, keys, successor = before.catalogue, set(after.catalogue.keys), successors(before, after, files)
-    is_ambiguous = np.diff(catalogue.offsets)[catalogue.words] > 1
+    is_ambiguous = np.diff(catalogue.offsets)[catalogue.headword_of] > 1
     for least in FREQUENT:
-        followed = (catalogue.headwords.counts[catalogue.words] >= least) & (catalogue.priors >= MAIN)
+        followed = (catalogue.headwords.counts[catalogue.headword_of] >= least) & (catalogue.priors >= MAIN)
         for name, chosen in ("all", followed), ("ambiguous", followed & is_ambiguous):
             senses = {sense: catalogue.keys[sense] for sense in np.flatnonzero(chosen).tolist()}
             vanished = np.array([key not in keys for key in senses.values()])

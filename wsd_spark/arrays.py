@@ -70,6 +70,11 @@ def owners(offsets: Array) -> Array:
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 
+def places_in_runs(offsets: Array) -> Array:
+    """For each element of the runs that `offsets` delimits, its place in its run."""
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+
+
 def take_runs(array: Array, starts: Array, lengths: Array) -> Array:
     """Like `array[runs(starts, lengths)]`, and quicker when the runs are long."""
     slices = map(slice, starts.tolist(), (starts + lengths).tolist())

@@ -30,3 +30,7 @@ class UnknownWordError(InputError, KeyError):
 
     def __str__(self) -> str:
         return str(self.args[0])  # KeyError would quote it
+
+
+def line_error(uri: str, line: int, message: str) -> InputError:
+    return InputError(f"{uri}, line {line}: {message}")

@@ -1,4 +1,4 @@
-"""Composing a model from what is stored. A query imports only the parts of its own kind."""
+"""Composing a model from what is stored. An induced model opens without the code of named senses."""
 
 import os
 
@@ -22,12 +22,9 @@ def model_of(contents: Contents) -> Model:
         catalogue = Catalogue(contents)
         finder = WordFinder(manifest.tokeniser, catalogue.headwords)
         return Model(contents, catalogue, finder, METHODS[manifest.method].scorer(contents, catalogue))
-    if manifest.kind == Kind.lexicon:
-        from wsd_spark.dictionary.scorer import lexicon_model
+    if manifest.kind in (Kind.lexicon, Kind.tagger):
+        from wsd_spark.dictionary.scorer import fitted_scorer, named_model
+        from wsd_spark.supervised.scorer import NetworkScorer
 
-        return lexicon_model(contents)
-    if manifest.kind == Kind.tagger:
-        from wsd_spark.supervised.scorer import tagger_model
-
-        return tagger_model(contents)
+        return named_model(contents, fitted_scorer if manifest.kind == Kind.lexicon else NetworkScorer)
     raise ModelError(f"{contents.uri} holds a kind of model that this release does not know. Upgrade wsd_spark.")

@@ -51,7 +51,7 @@ def test_context_stays_within_the_paragraph(fitted):
 
 def test_a_part_of_speech_narrows_the_senses(fitted):
     assert fitted.disambiguate("bank", sentence("bank", 1), pos="v").posterior == {"bank.deposit": 1}
-    assert fitted.posteriors([Occurrence("bank", "bank", 0, "r"), Occurrence("xyz", "xyz", 0)]) == [None, None]
+    assert fitted.posteriors_by_key([Occurrence("bank", "bank", 0, "r"), Occurrence("xyz", "xyz", 0)]) == [None, None]
     with pytest.raises(UnknownWordError, match="part of speech r"):
         fitted.disambiguate("bank", "bank", pos="r")
 

@@ -30,7 +30,7 @@ class CueModel:
         word, cue = key.split("#")
         return np.array(SENSES[word][cue][1], np.float32)
 
-    def posteriors(self, occurrences):
+    def posteriors_by_key(self, occurrences):
         return [self._posterior(word, text) if word in self else None for word, text, _, _ in occurrences]
 
     def _posterior(self, word, text):

@@ -90,8 +90,7 @@ def test_a_form_or_an_offset_names_the_target(read):
         (HEADER + "bank,a bank, \n", "line 2: the sense is empty"),
         ("word,sentence,sense,at\nbank,a bank,1,3\n", "line 2: no word starts at '3'"),
         (HEADER.encode() + b"caf\xe9,x,1\n", "line 2: the text is not UTF-8"),
-        ('\n{"word": "bank", "sense": 1}\n', "has no column 'sentence'"),
-        ('{"word": "a", "text": "a", "sense": 1}\n{"word": "a", "sense": 1}\n', "line 2: no key 'sentence'"),
+        ('\n{"word": "bank", "sense": 1}\n', "line 2: no key 'sentence'"),
         ('{"word": "bank",\n', "line 1: not a JSON object"),
         ("a\tb\t1\nc\td\tnan\n", "line 2: field 3 is not a number"),
         ("one\ntwo words\n", "line 2: there are several words"),
@@ -114,6 +113,15 @@ def test_a_bad_file_is_named_with_the_line_and_the_cause(read, content, message)
 )
 def test_pairs(read, content):
     assert read(content).pairs == [Pair("old", "new", 1.5), Pair("cat", "dog", 7)]
+
+
+def test_pairs_may_be_words_that_also_name_columns(read):
+    assert len(read("old\tnew\t1\ntext\ttext\t10\nword\tsentence\t5\n").pairs) == 3
+
+
+def test_one_stray_quote_shows_that_a_whole_tsv_file_is_unquoted(read):
+    dataset = read('word\tsentence\tsense\tat\nbank\t"the bank"\t1\t5\nbank\t"Go" to the bank\t2\t12\n')
+    assert from_target(dataset) == ['bank"', "bank"]
 
 
 def test_a_folder_gives_each_set_in_it(folder):

@@ -38,7 +38,7 @@ PIECES = [
 
 def test_tags_agree_with_disambiguate_on_every_token(model):
     tagged = [(text, one) for text, tags in zip(TEXTS, model.tag(TEXTS), strict=True) for one in tags]
-    together = model.posteriors([Occurrence(one.word, text, one.start) for text, one in tagged])
+    together = model.posteriors_by_key([Occurrence(one.word, text, one.start) for text, one in tagged])
     assert len(tagged) > 100
     for (text, one), in_bulk in zip(tagged, together, strict=True):
         alone = model.disambiguate(one.word, text, one.start)
@@ -51,7 +51,7 @@ def test_context_stops_at_the_paragraph_and_skips_unknown_words(model):
     text = "taaa taab.\ntaac zzz the banks taad.\r\ntaae taaf."
     alone = model.disambiguate("bank", "taac the bank taad")
     assert model.disambiguate("bank", text, text.index("anks")) == alone
-    assert model.posteriors([Occurrence("bank", text, text.index("anks"))]) == [
+    assert model.posteriors_by_key([Occurrence("bank", text, text.index("anks"))]) == [
         pytest.approx(alone.posterior, abs=1e-4)
     ]
     with pytest.raises(InputError, match="does not hold 'bank'"):

@@ -33,7 +33,7 @@ class NextToken:
     def posteriors(self, batch, targets):
         is_shouted = np.array([text.endswith("!") for text in batch.texts])[owners(batch.offsets)[targets.firsts]]
         is_second = is_shouted | (batch.tokens[targets.lasts + 1] == 1)
-        senses, offsets = self._catalogue.of_words(targets.words)
+        senses, offsets = self._catalogue.of_words(targets.headwords)
         return posteriors_of(offsets, senses, np.eye(2)[is_second.astype(int)].ravel())
 
     def explain(self, batch, target):
@@ -64,7 +64,7 @@ def test_streams_windows_and_single_queries_agree(stored, monkeypatch):
     ):
         assert found.offsets.tolist() == in_stream.offsets.tolist()
         assert found.chances == pytest.approx(in_stream.chances, abs=1e-4)
-    alone = [stored.scorer.explain(batch, targets.take([index]))[0] for index in range(len(targets.words))]
+    alone = [stored.scorer.explain(batch, targets.take([index]))[0] for index in range(len(targets.headwords))]
     assert np.concatenate(alone) == pytest.approx(in_stream.chances, abs=1e-4)
 
 

@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from wsd_spark import storage
 from wsd_spark.corpus import bzip2
-from wsd_spark.errors import InputError, WsdError
+from wsd_spark.errors import InputError, WsdError, line_error
 
 CHUNK_BYTES = 1 << 20
 _COMPRESSIONS = {"gz": "gz", "gzip": "gz", "bz2": "bz2", "xz": "xz", "zst": "zst", "zstd": "zst"}
@@ -61,7 +61,7 @@ def reading(uri: str) -> Iterator[None]:
 
 
 def bad_xml(uri: str, error: ParseError) -> InputError:
-    return InputError(f"{uri}, line {error.position[0]}: bad XML: {ErrorString(error.code)}. Repair the file.")
+    return line_error(uri, error.position[0], f"bad XML: {ErrorString(error.code)}. Repair the file.")
 
 
 def _not_text(error: UnicodeError) -> str:

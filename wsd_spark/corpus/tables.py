@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from types import MappingProxyType
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from wsd_spark.config.input import Format
 from wsd_spark.corpus import files
 from wsd_spark.corpus.tally import Tally
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, line_error
 
 FORMATS: dict[str, Format] = {"csv": "csv", "tsv": "tsv", "tab": "tsv"}
 FORMATS |= {"jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl"}
@@ -34,8 +35,7 @@ class Columns(NamedTuple):
     required: Sequence[str]
     optional: Sequence[str] = ()
     remedy: str = "Rename the column."
-    aliases: Mapping[str, Sequence[str]] = MappingProxyType({})
-    """Other names for some columns, the most telling first."""
+    aliases: Mapping[str, Sequence[str]] = MappingProxyType({})  # other names for some columns, the most telling first
     are_trimmed: bool = False
     """Whether a space after a delimiter is always padding. Otherwise it is only if the header has one too."""
 
@@ -75,19 +75,7 @@ def read_table(uri: str, columns: Columns) -> Iterator[Row]:
     if (kind := FORMATS.get(files.extension(uri))) is None:
         raise InputError(f"{uri} is not named as a table. Give a .csv, .tsv or .jsonl file.")
     with files.open_text(uri) as lines:
-        yield from strict_rows(lines, kind, uri, columns)
-
-
-def strict_rows(lines: Iterable[str], kind: Format, uri: str, columns: Columns) -> Iterator[Row]:
-    """Any bad row is an error."""
-    tally = Tally()
-    for row in TableReader(uri, columns, tally, lambda line: f"{uri}, line {line}").rows(lines, kind):
-        if tally.bad:
-            break
-        yield row
-    if tally.bad:
-        _, _, problem = tally.examples[0].rpartition(": ")
-        raise InputError(f"{tally.examples[0]}. {_REMEDIES.get(problem, 'Repair or remove that line.')}")
+        yield from TableReader(uri, columns, Tally()).rows(lines, kind)
 
 
 def possible_headers(top: Iterable[str], kind: Format) -> Iterator[tuple[int, str, list[str]]]:
@@ -100,13 +88,22 @@ def possible_headers(top: Iterable[str], kind: Format) -> Iterator[tuple[int, st
 
 class _Layout(NamedTuple):
     delimiter: str
-    padded: bool
-    """Whether a space follows each delimiter."""
+    padded: bool  # whether a space follows each delimiter
     header: list[str]
     places: list[int | None]
+    quote: str | None = '"'
+
+    def can_read(self, lines: Iterable[str]) -> bool:
+        try:
+            list(self.reader(lines))
+        except csv.Error:
+            return False
+        return True
 
     def reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
-        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self.padded, strict=True)
+        return csv.reader(
+            lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=self.padded, strict=True
+        )
 
 
 class TableReader(NamedTuple):
@@ -115,10 +112,16 @@ class TableReader(NamedTuple):
     uri: str
     columns: Columns
     tally: Tally
-    where: Callable[[int], str]
+    where: Callable[[int], str] | None = None
+    """Describes a line for the tally. Without it, the file is judged whole, and any bad row is an error."""
 
     def rows(self, lines: Iterable[str], kind: Format, first_line: int = 1) -> Iterator[Row]:
         return self._objects(lines, first_line) if kind == "jsonl" else self._delimited(iter(lines), kind)
+
+    def _reject(self, problem: str, number: int) -> None:
+        if self.where is None:
+            raise line_error(self.uri, number, f"{problem}. {_REMEDIES.get(problem, 'Repair or remove that line.')}")
+        self.tally.reject(problem, self.where(number))
 
     def _objects(self, lines: Iterable[str], first_line: int) -> Iterator[Row]:
         keys: list[str] = []
@@ -130,7 +133,7 @@ class TableReader(NamedTuple):
                 keys = list(record)
                 places = self.columns.locate(keys, self.uri)
             if places is None:
-                self.tally.reject(f"no key {_either(self.columns.absent(keys, self.uri))}", self.where(number))
+                self._reject(f"no key {_either(self.columns.absent(keys, self.uri))}", number)
             else:
                 n_rows += 1
                 yield number, [None if at is None else record[keys[at]] for at in places]
@@ -149,7 +152,7 @@ class TableReader(NamedTuple):
             return record
         if number == 1 and (line.lstrip().startswith("[") or line.strip() == "{"):
             raise InputError(f"{self.uri} is JSON, but not JSON Lines. Write one object a line, as jq -c does.")
-        self.tally.reject("not a JSON object", self.where(number))
+        self._reject("not a JSON object", number)
         return None
 
     def _delimited(self, lines: Iterator[str], kind: Format) -> Iterator[Row]:
@@ -161,7 +164,11 @@ class TableReader(NamedTuple):
             return
         at, layout = self._find_header(top, kind)
         self.tally.skip("line above the header", at)
-        for number, cells in _records(chain(top[at + 1 :], lines), layout, at + 2):
+        body: Iterable[str] = chain(top[at + 1 :], lines)
+        if self.where is None and layout.delimiter == "\t":  # spreadsheets quote TSV, and most programs do not
+            body = list(body)
+            layout = layout._replace(quote=layout.quote if layout.can_read(body) else None)
+        for number, cells in _records(iter(body), layout, at + 2):
             if (values := self._values(cells, layout, number)) is not None:
                 yield number, values
 
@@ -179,7 +186,7 @@ class TableReader(NamedTuple):
     def _values(self, cells: list[str] | None, layout: _Layout, number: int) -> list[Any] | None:
         width = len(layout.header)
         if cells is None:
-            self.tally.reject(_UNBALANCED, self.where(number))
+            self._reject(_UNBALANCED, number)
         elif not any(map(str.strip, cells)):
             self.tally.skip("blank line")
         elif width == 1:
@@ -187,12 +194,12 @@ class TableReader(NamedTuple):
         elif cells == layout.header:
             self.tally.skip("repeated header")
         elif any(map(str.strip, cells[width:])):
-            self.tally.reject(_TOO_MANY, self.where(number))
+            self._reject(_TOO_MANY, number)
         else:
             values = [None if at is None or at >= len(cells) else cells[at] for at in layout.places]
             if None not in values[: len(self.columns.required)]:
                 return values
-            self.tally.reject("fewer fields than the header", self.where(number))
+            self._reject("fewer fields than the header", number)
         return None
 
 
@@ -234,3 +241,11 @@ def _line_cells(line: str, layout: _Layout) -> list[str] | None:
     """Tab-separated files are often written with no quoting at all, so there a stray quote is text."""
     cells = _next_cells(layout.reader([line]))
     return line.removesuffix("\n").split("\t") if cells is None and layout.delimiter == "\t" else cells
+
+
+def finite_number(text: str) -> float | None:
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from wsd_spark.arrays import Array, owners, shares, unit
+from wsd_spark.arrays import Array, owners, places_in_runs, unit
 from wsd_spark.config.dictionary import LexiconSettings
 from wsd_spark.config.settings import IceSettings
 from wsd_spark.dictionary.forms import Form, FormArrays, settle_forms
@@ -15,7 +15,7 @@ from wsd_spark.dictionary.inventory import Inventory, are_too_common, inventory_
 from wsd_spark.dictionary.lexicon import Lexicon
 from wsd_spark.dictionary.named_catalogue import NameArrays
 from wsd_spark.dictionary.neighbourhoods import Neighbourhoods, bags_of, neighbourhoods, strongest
-from wsd_spark.dictionary.objective import FittedSenses, problem_of, solve
+from wsd_spark.dictionary.objective import FittedSenses, problem_of, solve, word_shares
 from wsd_spark.dictionary.scorer import FitArrays
 from wsd_spark.dictionary.word_vectors import EMPTY_WORD, WordVectors, word_vectors_of
 from wsd_spark.errors import InputError
@@ -55,7 +55,7 @@ class Groundwork(NamedTuple):
 
 def prepare(vectors: WordVectors, lexicon: Lexicon, settings: LexiconSettings) -> Groundwork:
     tokeniser, vocabulary = vectors.tokeniser, vectors.vocabulary
-    inventory = inventory_of(lexicon.entries, tokeniser.spellings([entry.lemma for entry in lexicon.entries]))
+    inventory = inventory_of(lexicon.entries, tokeniser.headwords([entry.lemma for entry in lexicon.entries]))
     lemma_words = bags_of(inventory.headwords, tokeniser, vocabulary)
     if not lemma_words.nnz:
         theirs = ", ".join(entry.lemma for entry in lexicon.entries[:3])
@@ -125,12 +125,12 @@ def _priors(inventory: Inventory, solution: FittedSenses, kind: str) -> Array:
     """By order, senses follow Zipf's law. That also smooths the frequencies."""
     by_order = 1 / inventory.ranks
     masses = {"fitted": solution.weights, "order": by_order, "frequencies": inventory.frequencies + by_order}
-    return shares(masses[kind], owners(inventory.offsets))
+    return word_shares(masses[kind], inventory.offsets)
 
 
 def _forms(inventory: Inventory, lexicon: Lexicon, vectors: WordVectors, language: str) -> list[Form]:
-    spelt = vectors.tokeniser.spellings([form for form, _, _ in lexicon.forms])
-    lemmas = vectors.tokeniser.spellings([lemma for _, lemma, _ in lexicon.forms])
+    spelt = vectors.tokeniser.headwords([form for form, _, _ in lexicon.forms])
+    lemmas = vectors.tokeniser.headwords([lemma for _, lemma, _ in lexicon.forms])
     listed = list(zip(spelt, lemmas, [pos for _, _, pos in lexicon.forms], strict=True))
     found = readings(inventory, listed, language, vectors.vocabulary)
     forms = settle_forms((form, word, part_bits(pos), weight) for form, word, pos, weight in found)
@@ -178,8 +178,8 @@ def _directions(groundwork: Groundwork, solution: FittedSenses, settings: Lexico
 
 
 def _one_component_each(offsets: Array, priors: Array, directions: Array) -> Mixtures:
-    places = np.arange(len(priors)) - offsets[owners(offsets)]
-    return Mixtures(offsets, priors, offsets, places.astype(np.int32), np.log(priors).astype(np.float32), directions)
+    places = places_in_runs(offsets).astype(np.int32)
+    return Mixtures(offsets, priors, offsets, places, np.log(priors).astype(np.float32), directions)
 
 
 def _headwords(inventory: Inventory, forms: list[Form], vocabulary: Vocabulary) -> Vocabulary:

@@ -16,14 +16,13 @@ from wsd_spark.model.scorer import Targets
 from wsd_spark.model.stored import Contents
 from wsd_spark.text.batch import Batch
 from wsd_spark.text.phrases import PhraseTrie
-from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
+from wsd_spark.text.vocabulary import Vocabulary, ids_of, pack_words, unpack_words
 
 
 class Form(NamedTuple):
     spelling: str
     headword: int
-    parts: int
-    """The parts of speech that it can be, as bits."""
+    parts: int  # the parts of speech that it can be, as bits
 
 
 class FormArrays(ArrayGroup):
@@ -69,20 +68,20 @@ class FormFinder(Finder):
         return self._token_ids.get(word, len(self._token_ids))
 
     def headword(self, word: str) -> int:
-        (spelling,) = self._tokeniser.spellings([word])
-        return next(self.headwords_spelt(spelling), -1)
+        (spelling,) = self._tokeniser.headwords([word])
+        found = self._headwords.find(spelling)  # a query for a headword then reads no forms
+        return found if found >= 0 else next(iter(self.headwords_spelt(spelling)), -1)
 
-    def headwords_spelt(self, spelling: str) -> Iterator[int]:
+    def headwords_spelt(self, spelling: str) -> list[int]:
         """The headword with that spelling, and then the one that it is a form of, as *windows* has both."""
-        if (headword := self._headwords.find(spelling)) >= 0:
-            yield headword
-        if (form := self._spellings.find(spelling)) >= 0 and self._stored.form_words[form] != headword:
-            yield int(self._stored.form_words[form])
+        form = self._spellings.find(spelling)
+        found = self._headwords.find(spelling), int(self._stored.form_words[form]) if form >= 0 else -1
+        return [headword for headword in dict.fromkeys(found) if headword >= 0]
 
     def find(self, batch: Batch, wanted: Array | None = None) -> Targets:
         firsts, lengths, forms = self._trie.find(batch)
         targets = Targets(firsts, firsts + lengths - 1, self._stored.form_words[forms], self._stored.form_parts[forms])
-        return targets if wanted is None else targets.take(wanted[targets.words])
+        return targets if wanted is None else targets.take(wanted[targets.headwords])
 
     def first_token(self, batch: Batch, headword: int, word: str) -> int | None:
         """Of the word as it was given or, failing that, of any form of it."""
@@ -90,7 +89,7 @@ class FormFinder(Finder):
         line = " ".join(["", *(token for token, _, _ in tokens), ""])
         own = np.flatnonzero(self._stored.form_words == headword).tolist()
         other_forms = [self._spellings.words[form] for form in own]
-        for spellings in self._tokeniser.spellings([word]), other_forms:
+        for spellings in self._tokeniser.headwords([word]), other_forms:
             if places := [place for spelling in spellings if (place := line.find(f" {spelling} ")) >= 0]:
                 _, start, _ = tokens[line.count(" ", 0, min(places))]
                 return batch.token_at(0, start)
@@ -110,8 +109,7 @@ class FormFinder(Finder):
 
     @cached_property
     def _token_ids(self) -> dict[str, int]:
-        words = dict.fromkeys([*self._vocabulary.words, *" ".join(self._spellings.words).split(" ")])
-        return dict(zip(words, range(len(words)), strict=True))
+        return ids_of(dict.fromkeys([*self._vocabulary.words, *" ".join(self._spellings.words).split(" ")]))
 
     @cached_property
     def _trie(self) -> PhraseTrie:

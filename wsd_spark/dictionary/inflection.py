@@ -1,6 +1,8 @@
-"""The forms that a lemma may take. The rules overgenerate, so callers keep only the forms that they meet."""
+"""The forms that a lemma may take. The rules overgenerate, so only the forms that are met count."""
 
 from collections.abc import Mapping
+
+from wsd_spark.text.vocabulary import Vocabulary
 
 # A lemma, then the English forms that no rule gives.
 _IRREGULAR_FORMS = """
@@ -53,10 +55,11 @@ def inflections(word: str, pos: str | None = None, language: str = "en") -> list
 
 
 def phrase_inflections(
-    lemma: str, pos: str | None, language: str, listed: Mapping[tuple[str, str | None], list[str]]
+    lemma: str, pos: str | None, language: str, listed: Mapping[tuple[str, str | None], list[str]], known: Vocabulary
 ) -> list[str]:
     """A verb phrase inflects its first word, and any other its last. `listed` has irregular forms, by word and part."""
     words = lemma.split(" ")
     head = 0 if pos == "v" else len(words) - 1
     forms = inflections(words[head], pos, language) + listed.get((words[head], pos), [])
-    return [" ".join([*words[:head], form, *words[head + 1 :]]) for form in forms]
+    phrases = ([*words[:head], form, *words[head + 1 :]] for form in forms)
+    return [text for text in map(" ".join, phrases) if min(map(known.find, text.split(" "))) >= 0]

@@ -11,7 +11,7 @@ from wsd_spark.dictionary.forms import Form
 from wsd_spark.dictionary.inflection import phrase_inflections
 from wsd_spark.dictionary.lexicon import SenseEntry
 from wsd_spark.text.function_words import function_words
-from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.text.vocabulary import Vocabulary, ids_of
 
 _OWN_SPELLING = 5  # how much commoner a lemma must be to take a form that is itself a headword, as *bank* takes *banks*
 _MOST_EXCESS = 20  # how much commoner in the corpus than in the lexicon a headword may be
@@ -45,7 +45,7 @@ def inventory_of(entries: Sequence[SenseEntry], spellings: Sequence[str]) -> Inv
             headword_of[entry.key] = spelling
             seen[spelling, entry.pos] += 1
             groups.setdefault(spelling, []).append((entry, seen[spelling, entry.pos]))
-    ids = {headword: number for number, headword in enumerate(groups)}
+    ids = ids_of(groups)
     senses = [ranked for group in groups.values() for ranked in group]
     return Inventory(
         list(groups),
@@ -60,10 +60,7 @@ def inventory_of(entries: Sequence[SenseEntry], spellings: Sequence[str]) -> Inv
 def readings(
     inventory: Inventory, listed: Sequence[tuple[str, str, str | None]], language: str, vocabulary: Vocabulary
 ) -> Iterator[tuple[str, int, str | None, float]]:
-    """Each form with a headword, a part of speech and a weight. `listed` is the lexicon's forms, spelt as headwords.
-
-    A form that a rule makes is kept only if the corpus has its words.
-    """
+    """Each form with a headword, a part of speech and a weight. `listed` is the lexicon's forms, spelt as headwords."""
     weights = Counter[tuple[int, str | None]]()
     for word, sense in zip(owners(inventory.offsets).tolist(), inventory.senses, strict=True):
         weights[word, sense.pos] += 1 + int(sense.frequency)
@@ -73,9 +70,8 @@ def readings(
         irregular.setdefault((lemma, pos), []).append(form)
     for (word, pos), weight in weights.items():
         yield inventory.headwords[word], word, pos, _OWN_SPELLING * weight
-        for form in phrase_inflections(inventory.headwords[word], pos, language, irregular):
-            if all(vocabulary.find(token) >= 0 for token in form.split(" ")):
-                yield form, word, pos, weight
+        for form in phrase_inflections(inventory.headwords[word], pos, language, irregular, vocabulary):
+            yield form, word, pos, weight
     for form, word, pos in [*inventory.variants, *((form, ids.find(lemma), pos) for form, lemma, pos in listed)]:
         if form and (word, pos) in weights:
             yield form, word, pos, weights[word, pos]

@@ -1,7 +1,7 @@
 """Linking induced senses to a dictionary's."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -13,10 +13,10 @@ from wsd_spark.errors import InputError
 from wsd_spark.model.layout import SenseArrays
 from wsd_spark.model.manifest import Kind
 from wsd_spark.model.model import Model
-from wsd_spark.model.stored import Contents
-from wsd_spark.senses.mixtures import mixtures_in
+from wsd_spark.senses.mixtures import Mixtures, mixtures_in
 
 _TEMPERATURE = 0.1
+_ROUNDING = 0.01  # two whitenings of the same vectors agree to this
 _PRIOR_WEIGHT = 0.5  # the dictionary's priors are of another corpus
 
 
@@ -40,13 +40,15 @@ def link_senses(induced: Model, fitted: Model, words: Sequence[str] | None, min_
         raise InputError("Give a model of induced senses, and then the model that fit-lexicon made from it.")
     if fitted.manifest.fit.source != induced.manifest.version:
         raise InputError(f"{fitted.contents.uri} was fitted to other vectors. Run fit-lexicon on this model.")
-    dictionary = _Dictionary(fitted.contents)
+    catalogue, finder = cast(NamedCatalogue, fitted.catalogue), cast(FormFinder, fitted.finder)
+    mixtures = mixtures_in(fitted.contents.arrays)
     directions = sense_directions(induced)
     links = []
-    for word in words or filter(dictionary.has, induced):
-        candidates = dictionary.candidates(word)
+    for word in words or [word for word in induced if finder.headwords_spelt(word)]:
+        headwords = finder.headwords_spelt(catalogue.headwords.words[fitted.word_id(word)])
+        candidates = [sense for headword in headwords for sense in catalogue.of_word(headword)]
         for sense in induced.catalogue.of_word(induced.word_id(word)):
-            best, confidence, similarity = dictionary.best(directions[sense], candidates)
+            best, confidence, similarity = _best(directions[sense], mixtures, candidates)
             is_near = similarity >= min_similarity
             described = induced.catalogue.describe(sense, n_examples=0)
             link = Link(
@@ -54,10 +56,10 @@ def link_senses(induced: Model, fitted: Model, words: Sequence[str] | None, min_
                 sense=described.key,
                 count_in_corpus=round(induced.catalogue.counts[sense]),
                 label=described.label,
-                target=dictionary.catalogue.keys[best] if is_near else None,
+                target=catalogue.keys[best] if is_near else None,
                 confidence=confidence,
                 similarity=similarity,
-                gloss=dictionary.catalogue.glosses[best] if is_near else "",
+                gloss=catalogue.glosses[best] if is_near else "",
             )
             links.append(link)
     return links
@@ -85,32 +87,15 @@ def sense_directions(induced: Model) -> Array:
     directions = vectors.directions(np.vstack([vectors.targets, induced.required_vectors().matrix]))
     of_words, of_senses = directions[:n_words], directions[n_words:]
     rule = centroid_rule_of(induced)
-    is_same_space = rule is not None and np.allclose(unit(rule.features[:, :size]), of_words, atol=0.01)
+    is_same_space = rule is not None and np.allclose(unit(rule.features[:, :size]), of_words, atol=_ROUNDING)
     centroids = SenseArrays(induced.contents.arrays).centroids if is_same_space else None
     if centroids is None:
         return of_senses
     return np.where(centroids.any(axis=1, keepdims=True), unit(centroids), of_senses)
 
 
-class _Dictionary:
-    """A fitted lexicon, whose senses each have one component."""
-
-    def __init__(self, contents: Contents) -> None:
-        self.catalogue = NamedCatalogue(contents)
-        self._finder = FormFinder(contents, self.catalogue)
-        self._mixtures = mixtures_in(contents.arrays)
-
-    def has(self, spelling: str) -> bool:
-        return any(True for _ in self._finder.headwords_spelt(spelling))
-
-    def candidates(self, word: str) -> list[int]:
-        """Its senses, and those of a lemma that it is also a form of."""
-        spelling = self.catalogue.headwords.words[self._finder.known_headword(word)]
-        headwords = self._finder.headwords_spelt(spelling)
-        return [sense for headword in headwords for sense in self.catalogue.of_word(headword)]
-
-    def best(self, direction: Array, candidates: list[int]) -> tuple[int, float, float]:
-        """The likeliest candidate, its probability, and the highest cosine with any."""
-        cosines = self._mixtures.component_vectors[candidates, : len(direction)] @ direction
-        chances = softmax(cosines / _TEMPERATURE + self._mixtures.component_biases[candidates] * _PRIOR_WEIGHT)
-        return candidates[chances.argmax()], float(chances.max()), float(cosines.max())
+def _best(direction: Array, mixtures: Mixtures, candidates: list[int]) -> tuple[int, float, float]:
+    """The likeliest candidate, its probability, and the highest cosine with any. Each has one component."""
+    cosines = mixtures.component_vectors[candidates, : len(direction)] @ direction
+    chances = softmax(cosines / _TEMPERATURE + mixtures.component_biases[candidates] * _PRIOR_WEIGHT)
+    return candidates[chances.argmax()], float(chances.max()), float(cosines.max())

@@ -12,7 +12,7 @@ from wsd_spark.model.finder import Finder
 from wsd_spark.model.groups import ArrayGroup, required
 from wsd_spark.model.results import Sense
 from wsd_spark.model.stored import Contents
-from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
+from wsd_spark.text.vocabulary import Vocabulary, ids_of, pack_words, unpack_words
 
 _LABEL_CHARACTERS = 60
 
@@ -22,8 +22,7 @@ class NameArrays(ArrayGroup):
     headword_counts = required(np.int64)
     keys = required(np.uint8)
     glosses = required(np.uint8)
-    parts = required(np.uint8)
-    """Each sense's parts of speech, as bits."""
+    parts = required(np.uint8)  # each sense's parts of speech, as bits
 
     @classmethod
     def of(
@@ -55,7 +54,7 @@ class NamedCatalogue(Catalogue):
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        return dict(zip(self.keys, range(len(self)), strict=True))
+        return ids_of(self.keys)
 
     @cached_property
     def glosses(self) -> list[str]:
@@ -87,7 +86,7 @@ class NamedCatalogue(Catalogue):
     def describe(self, sense: int, n_examples: int = N_EXAMPLES) -> Sense:
         described = super().describe(sense, n_examples)
         gloss = self.glosses[sense]
-        short = gloss if len(gloss) <= _LABEL_CHARACTERS else gloss[:_LABEL_CHARACTERS].rpartition(" ")[0] + "..."
+        short = gloss if len(gloss) <= _LABEL_CHARACTERS else gloss[:_LABEL_CHARACTERS].rsplit(" ", 1)[0] + "..."
         return described._replace(gloss=gloss, label=short or described.label)
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from wsd_spark.arrays import BOUNDARY, Array, owners, rarity
+from wsd_spark.arrays import BOUNDARY, Array, owners, places_in_runs, rarity
 from wsd_spark.dictionary.lexicon import Lexicon
 from wsd_spark.text.indexer import Indexer
 from wsd_spark.text.tokeniser import Tokeniser
-from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.text.vocabulary import Vocabulary, ids_of
 
 _MOST_EDGES = 100  # a concept with more edges takes words from an even sample of them
 
@@ -40,7 +40,7 @@ def neighbourhoods(
     texts = {concept: [gloss, lexicon.examples.get(concept, "")] for concept, gloss in lexicon.glosses.items()}
     for entry in lexicon.entries:
         texts.setdefault(entry.concept, []).append(entry.lemma)
-    ids = dict(zip(texts, range(len(texts)), strict=True))
+    ids = ids_of(texts)
     bags = _damped(bags_of([" ".join(parts) for parts in texts.values()], tokeniser, vocabulary))
     edges, dangling = _adjacency(lexicon.edges, ids)
     degrees = np.diff(edges.indptr)
@@ -59,7 +59,7 @@ def strongest(words: csr_array, senses: Array, n: int) -> Array:
     best = np.full((words.shape[0], n), -1, np.int32)
     rows = owners(chosen.indptr)
     ids = chosen.indices[np.lexsort([-chosen.data, rows])]
-    places = np.arange(chosen.nnz) - chosen.indptr[rows]
+    places = places_in_runs(chosen.indptr)
     best[senses[rows[places < n]], places[places < n]] = ids[places < n]
     return best
 

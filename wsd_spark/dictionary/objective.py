@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from wsd_spark.arrays import LANES, Array, offsets_of, owners, pad_rows, runs, shares, zero_rows
+from wsd_spark.arrays import LANES, Array, offsets_of, owners, pad_rows, runs, zero_rows
 from wsd_spark.config.dictionary import LexiconSettings
 from wsd_spark.kernels.lexicon import Point, Problem, descend
 from wsd_spark.kernels.simd import rows
+
+_LEAST_FORCE = 0.1  # of their weights, so that neighbours that cancel out are not scaled up without limit
 
 
 class FittedSenses(NamedTuple):
@@ -36,9 +38,9 @@ def problem_of(
     ids = np.zeros(offsets[-1] + LANES, np.uint32)
     strengths = np.zeros(offsets[-1], np.float32)
     places = runs(offsets[:-1], sizes)
-    scales = settings.attraction / np.maximum(forces, 0.1 * neighbours.sum(axis=1) + 1e-9)
+    scales = settings.attraction / np.maximum(forces, _LEAST_FORCE * neighbours.sum(axis=1) + 1e-9)
     ids[places], strengths[places] = neighbours.indices, neighbours.data * np.repeat(scales, sizes)
-    log_guesses = np.log(shares(guesses, owners(sense_offsets)))
+    log_guesses = np.log(word_shares(guesses, sense_offsets))
     arrays = rows(pad_rows(words)), sense_offsets, log_guesses, offsets, ids, strengths, rows(pad_rows(contexts))
     return Problem(*arrays, settings.ridge, settings.anchoring, settings.pull)
 
@@ -46,16 +48,15 @@ def problem_of(
 def solve(problem: Problem, settings: LexiconSettings, start: tuple[Array, Array] | None = None) -> FittedSenses:
     """`start` is vectors and positive weights. By default each sense starts at its word, with its guess."""
     offsets = problem.sense_offsets
-    words = owners(offsets)
-    first, weights = start or (problem.words.values[words], np.exp(problem.log_guesses))
+    first, weights = start or (problem.words.values[owners(offsets)], np.exp(problem.log_guesses))
     vectors = pad_rows(first)
-    weights = shares(weights, words).astype(np.float32)
+    weights = word_shares(weights, offsets).astype(np.float32)
     point = Point(rows(vectors), weights)
     gradient = Point(rows(zero_rows(*vectors.shape)), np.zeros_like(weights))
     losses = np.zeros(settings.steps)
     curvatures = _total_strengths(problem) / 4 + 2 * problem.ridge  # a logistic's slope is at most a quarter
     n_unsettled = descend(problem, curvatures, settings.tolerance, point, np.zeros(LANES, np.float32), gradient, losses)
-    return FittedSenses(vectors, shares(weights, words), losses / (len(offsets) - 1), n_unsettled)
+    return FittedSenses(vectors, word_shares(weights, offsets), losses / (len(offsets) - 1), n_unsettled)
 
 
 def _total_strengths(problem: Problem) -> Array:
@@ -63,3 +64,7 @@ def _total_strengths(problem: Problem) -> Array:
     by_vector = problem.strengths.reshape(-1, LANES).sum(axis=1)
     so_far = np.append(0, np.cumsum(by_vector, dtype=float))
     return np.diff(so_far[problem.neighbour_offsets // LANES])
+
+
+def word_shares(values: Array, offsets: Array) -> Array:
+    return values / np.add.reduceat(values, offsets[:-1], dtype=float)[owners(offsets)]

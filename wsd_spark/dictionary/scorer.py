@@ -1,5 +1,7 @@
 """Scoring a dictionary's senses: by their fitted vectors, and within a part of speech."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from wsd_spark.arrays import Array, owners, shares
@@ -21,13 +23,12 @@ _LEAST_CHANCE = 1e-30
 class FitArrays(ArrayGroup):
     anchors = required(np.int32)
     """The word that stands for each headword in a window: itself, or the empty word that ends the vocabulary."""
-    weights = required(np.float32)
-    """Each sense's fitted share of its word's vector, whichever prior was chosen."""
+    weights = required(np.float32)  # each sense's fitted share of its word's vector, whichever prior was chosen
 
 
-def lexicon_model(contents: Contents) -> Model:
+def named_model(contents: Contents, make_scorer: Callable[[Contents, NamedCatalogue], Scorer]) -> Model:
     catalogue = NamedCatalogue(contents)
-    scorer = WithinParts(fitted_scorer(contents, catalogue), catalogue)
+    scorer = WithinParts(make_scorer(contents, catalogue), catalogue)
     return Model(contents, catalogue, FormFinder(contents, catalogue), scorer)
 
 
@@ -50,7 +51,7 @@ class WithinParts:
         return self._narrowed(chances, target).chances, n_context_words
 
     def _narrowed(self, chances: Array, targets: Targets) -> Posteriors:
-        senses, offsets = self._catalogue.of_words(targets.words)
+        senses, offsets = self._catalogue.of_words(targets.headwords)
         target_of = owners(offsets)
         chances = np.maximum(chances, _LEAST_CHANCE, dtype=float)
         if targets.parts is not None:

@@ -98,9 +98,8 @@ def _read_file(uri: str) -> Dataset:
         return _read_markup(uri, name, text)
     if first.startswith(("{", "[")):
         return labels.read_labels(uri, name, text, "jsonl")
-    if not labels.has_header(uri, text):
-        if wordlists.is_pair(first):
-            return wordlists.read_pairs(uri, name, lines)
-        if wordlists.is_word(first):
-            return wordlists.read_words(uri, name, lines)
+    if wordlists.is_pair(first):
+        return wordlists.read_pairs(uri, name, lines)
+    if wordlists.is_word(first) and not labels.has_header(uri, text):  # a table may have a title of one word
+        return wordlists.read_words(uri, name, lines)
     return labels.read_labels(uri, name, text, "csv")

@@ -39,7 +39,7 @@ def graded_answer(posterior: Weights) -> Weights:
 
 
 def _evaluate_labelled(model: Model, dataset: LabelledSet) -> Result:
-    posteriors = model.posteriors([instance.occurrence for instance in dataset.instances])
+    posteriors = model.posteriors_by_key([instance.occurrence for instance in dataset.instances])
     if isinstance(model.catalogue, NamedCatalogue) and (named := score_named(model.catalogue, dataset, posteriors)):
         return named
     answers: Answers = {}

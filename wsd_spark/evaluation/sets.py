@@ -74,8 +74,12 @@ class SimilaritySet(Dataset):
 
 
 def occurrence(word: str, text: str, at: int, pos: str | None = None) -> Occurrence:
-    """An occurrence whose context is all of `text`: a line end would stop the window."""
-    return Occurrence(word, text if text.isprintable() else text.translate(_TO_ONE_LINE), at, pos)
+    return Occurrence(word, one_line(text), at, pos)
+
+
+def one_line(text: str) -> str:
+    """So that all of it is context: a line end would stop the window."""
+    return text if text.isprintable() else text.translate(_TO_ONE_LINE)
 
 
 def key_field(text: str) -> str:

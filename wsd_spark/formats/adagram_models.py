@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wsd_spark import storage
-from wsd_spark.arrays import Array, offsets_of, owners, pad_rows, shares, unit
+from wsd_spark.arrays import Array, offsets_of, owners, pad_rows, places_in_runs, shares, unit
 from wsd_spark.corpus import files
 from wsd_spark.errors import InputError
 from wsd_spark.formats import adagram_file
@@ -107,7 +107,7 @@ def _as_file(model: Model) -> tuple[AdaGramFile, _Senses]:
     n_components = np.diff(mixtures.component_offsets)
     offsets = offsets_of(np.maximum(n_components, 1))
     words = owners(offsets)
-    slots = np.arange(len(words)) - offsets[words]
+    slots = places_in_runs(offsets)
     is_component = n_components[words] > 0
     vectors = sense_vectors.matrix[mixtures.sense_offsets[words]]
     vectors[is_component] = mixtures.component_vectors[:, : sense_vectors.size]

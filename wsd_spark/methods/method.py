@@ -69,10 +69,8 @@ class Inducer(Protocol):
 
 
 class Method(ABC):
-    name: str
-    """As `method` has it in the settings, and in a manifest."""
-    sections: tuple[str, ...]
-    """The sections of the settings that it reads, beside those that all methods share."""
+    name: str  # as `method` has it in the settings, and in a manifest
+    sections: tuple[str, ...]  # the sections of the settings that it reads, beside those that all methods share
 
     @abstractmethod
     def defaults(self, settings: Settings, n_tokens: int) -> dict[str, Any]:

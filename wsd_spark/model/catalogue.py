@@ -37,14 +37,14 @@ class Catalogue:
         return self.vocabulary
 
     @cached_property
-    def words(self) -> Array:
-        """The headword of each sense."""
+    def headword_of(self) -> Array:
+        """By sense."""
         return owners(self.offsets)
 
     @cached_property
     def counts(self) -> Array:
         """How often each sense is expected to occur in the corpus."""
-        return self.priors * self.headwords.counts[self.words]
+        return self.priors * self.headwords.counts[self.headword_of]
 
     @property
     def numbers(self) -> Array:
@@ -68,7 +68,7 @@ class Catalogue:
         return runs(starts, sizes), offsets_of(sizes)
 
     def word(self, sense: int) -> str:
-        return self.headwords.words[self.words[sense]]
+        return self.headwords.words[self.headword_of[sense]]
 
     def key(self, sense: int) -> str:
         return f"{self.word(sense)}#{self.numbers[sense]}"
@@ -76,7 +76,8 @@ class Catalogue:
     def find(self, key: str, finder: Finder) -> int:
         """The sense that a key names or, for a word, its most probable sense."""
         word, mark, number = key.rpartition("#")
-        if not (mark and number.isdecimal()) or finder.headword(word) < 0 <= finder.headword(key):
+        is_itself_a_word = finder.headword(word) < 0 and finder.headword(key) >= 0
+        if is_itself_a_word or not (mark and number.isdecimal()):
             return self.of_word(finder.known_headword(key))[0]
         senses = self.of_word(finder.known_headword(word))
         for sense in senses:

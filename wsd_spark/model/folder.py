@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wsd_spark import storage
 from wsd_spark.errors import ModelError
-from wsd_spark.model.stored import MANIFEST, Contents, deleted, read_version, reading
+from wsd_spark.model.stored import MANIFEST, Contents, as_damage, deleted, read_version
 
 MARKER = "wsd-spark-model.json"
 POINTER = "current.json"
@@ -25,7 +25,7 @@ def read_pointer(folder: str) -> Pointer:
     uri = storage.join(folder, POINTER)
     if not storage.exists(uri):
         return Pointer([], [])
-    with reading(folder):
+    with as_damage(folder):
         stored = storage.read_json(uri)
         if not stored["versions"] or not all(map(VERSION_NAME.fullmatch, stored["versions"])):
             raise ValueError(f"{POINTER} names no version")

@@ -96,7 +96,7 @@ class Namespace:
     def pack(self, arrays: Mapping[str, Array]) -> dict[str, Array]:
         return {self._prefix + name: array for name, array in arrays.items()}
 
-    def within(self, arrays: Mapping[str, Array]) -> Mapping[str, Array]:
+    def unpack(self, arrays: Mapping[str, Array]) -> Mapping[str, Array]:
         names = [name.removeprefix(self._prefix) for name in arrays if name.startswith(self._prefix)]
         return LazyArrays(names, lambda name: arrays[self._prefix + name])
 

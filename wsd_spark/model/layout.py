@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from wsd_spark.arrays import Array, owners
+from wsd_spark.arrays import Array, places_in_runs
 from wsd_spark.model.groups import ArrayGroup, Namespace, optional, required
 from wsd_spark.model.manifest import Kind, Manifest
 from wsd_spark.model.stored import Contents
@@ -41,24 +41,19 @@ class SenseArrays(ArrayGroup):
 
     sense_offsets = required(np.int64)
     priors = required(np.float64)
-    numbers = required(np.int32)
-    """Of senses whose keys are `word#number`."""
+    numbers = required(np.int32)  # of senses whose keys are `word#number`
     vectors = optional(np.float32)
     centroids = optional(np.float32)
-    neighbours = optional(np.int32)
-    """Sense ids, padded with -1."""
-    context_words = optional(np.int32)
-    """Word ids, padded with -1."""
+    neighbours = optional(np.int32)  # sense ids, padded with -1
+    context_words = optional(np.int32)  # word ids, padded with -1
 
 
 class ExampleArrays(ArrayGroup):
     prefix = "example_"
-    offsets = required(np.int64)
-    """Where each sense's examples start."""
+    offsets = required(np.int64)  # where each sense's examples start
     text = required(np.uint8)
     text_offsets = required(np.int64)
-    spans = required(np.int16)
-    """The word's start and stop in its sentence, in characters."""
+    spans = required(np.int16)  # the word's start and stop in its sentence, in characters
     probabilities = required(np.float32)
 
 
@@ -74,12 +69,11 @@ def assemble(
     values = {field.name: getattr(rule, field.name) for field in fields(rule)}
     tables = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
     settings = {name: value for name, value in values.items() if name not in tables}
-    offsets = mixtures.sense_offsets
-    in_order = SenseArrays.pack(numbers=np.arange(offsets[-1]) - offsets[owners(offsets)] + 1)
+    in_order = SenseArrays.pack(numbers=places_in_runs(mixtures.sense_offsets) + 1)
     arrays = {**WordArrays.of(vocabulary), **mixtures._asdict(), **_RULE.pack(tables), **in_order, **more}
     return Contents(Manifest(Kind.induced, method, tokeniser, rule.name, settings), arrays)
 
 
 def stored_rule(kind: type[R], manifest: Manifest, arrays: Mapping[str, Array]) -> R:
-    values: dict[str, Any] = {**(manifest.rule_settings or {}), **_RULE.within(arrays)}
+    values: dict[str, Any] = {**(manifest.rule_settings or {}), **_RULE.unpack(arrays)}
     return kind(**values)

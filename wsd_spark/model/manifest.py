@@ -33,12 +33,9 @@ class BuildRecord(NamedTuple):
     settings: Json
     corpus: CorpusRecord
     curve: list[dict[str, float]]
-    previous: str | None
-    """The version whose sense numbers were kept."""
-    fingerprint: str
-    """A digest of the settings, the release and the input files' stamps."""
-    recipe: str = ""
-    """A digest of the settings and the input's text."""
+    previous: str | None  # the version whose sense numbers were kept
+    fingerprint: str  # a digest of the settings, the release and the input files' stamps
+    recipe: str = ""  # a digest of the settings and the input's text
     release: str = ""
 
     @property
@@ -61,8 +58,7 @@ class ScoreRecord(NamedTuple):
 
 class FitRecord(NamedTuple):
     lexicon: str
-    source: str
-    """The version of the model whose vectors were fitted."""
+    source: str  # the version of the model whose vectors were fitted
     words: int
     senses: int
     words_with_no_vector: int
@@ -93,8 +89,7 @@ class Manifest(NamedTuple):
     fit: FitRecord | None = None
     training: TrainingRecord | None = None
     fallback: "Manifest | None" = None
-    copy_of: str = ""
-    """The version that this one is, less its sentences."""
+    copy_of: str = ""  # the version that this one is, less its sentences
     # The rest is filled in when the model is sealed.
     format: int = 0
     version: str = ""

@@ -16,6 +16,7 @@ from wsd_spark.model.scorer import Scorer, Targets
 from wsd_spark.model.stored import Contents
 from wsd_spark.model.vectors import SenseVectors
 from wsd_spark.text.batch import Batch
+from wsd_spark.text.vocabulary import ids_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,13 +84,15 @@ class Model:
         posterior = _by_key(chances.tolist(), places)
         return Disambiguation(max(posterior, key=posterior.__getitem__), posterior, n_context_words)
 
-    def posteriors(self, occurrences: Sequence[Occurrence]) -> list[dict[str, float] | None]:
+    def posteriors_by_key(self, occurrences: Sequence[Occurrence]) -> list[dict[str, float] | None]:
         """What `disambiguate` gives as `posterior`, for many at once. None where it would not know the word."""
         known, batch, targets = self.locate(occurrences)
         found = self.scorer.posteriors(batch, targets)
         chances = found.chances.tolist()
         results: list[dict[str, float] | None] = [None] * len(occurrences)
-        for index, headword, (start, stop) in zip(known, targets.words, pairwise(found.offsets.tolist()), strict=True):
+        for index, headword, (start, stop) in zip(
+            known, targets.headwords, pairwise(found.offsets.tolist()), strict=True
+        ):
             places = self._places_by_key(headword, part_bits(occurrences[index].pos))
             results[index] = _by_key(chances[start:stop], places)
         return results
@@ -103,7 +106,7 @@ class Model:
                 headwords[word, pos] = headword
         known = [index for index, one in enumerate(occurrences) if (one.word, one.pos) in headwords]
         chosen = [occurrences[index] for index in known]
-        texts = {text: number for number, text in enumerate(dict.fromkeys(one.text for one in chosen))}
+        texts = ids_of(dict.fromkeys(one.text for one in chosen))
         batch = self.finder.read(list(texts))
         firsts = np.array([batch.token_at(texts[one.text], one.at) for one in chosen], np.int64)
         words = np.array([headwords[one.word, one.pos] for one in chosen], np.int64)
@@ -116,7 +119,7 @@ class Model:
         results: list[list[Tag]] = []
         for batch in _in_batches(texts):
             found = self.tag_arrays(batch)
-            words = map(catalogue.headwords.words.__getitem__, catalogue.words[found.senses].tolist())
+            words = map(catalogue.headwords.words.__getitem__, catalogue.headword_of[found.senses].tolist())
             keys = map(catalogue.keys.__getitem__, found.senses.tolist())
             columns = found.starts.tolist(), found.stops.tolist(), words, keys, found.probabilities.tolist()
             tags = list(map(Tag._make, zip(*columns, strict=True)))

@@ -12,10 +12,9 @@ from wsd_spark.text.batch import Batch
 class Targets(NamedTuple):
     """Occurrences of headwords in a batch."""
 
-    firsts: Array
-    """The position of each one's first token."""
+    firsts: Array  # the position of each one's first token
     lasts: Array
-    words: Array
+    headwords: Array
     parts: Array | None = None
     """The parts of speech that each may be, as bits. Without them, any."""
     are_literal: bool = False
@@ -23,7 +22,7 @@ class Targets(NamedTuple):
 
     def take(self, chosen: Array) -> "Targets":
         parts = None if self.parts is None else self.parts[chosen]
-        return Targets(self.firsts[chosen], self.lasts[chosen], self.words[chosen], parts, self.are_literal)
+        return Targets(self.firsts[chosen], self.lasts[chosen], self.headwords[chosen], parts, self.are_literal)
 
 
 class Scorer(Protocol):

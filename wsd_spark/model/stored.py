@@ -60,12 +60,11 @@ def seal(contents: Contents, follows: list[str]) -> Contents:
 def write_version(sealed: Contents, uri: str) -> None:
     for name, array in sealed.arrays.items():
         storage.write_array(array_uri(uri, name), array, durable=True)
-    text = json.dumps(sealed.manifest.to_json(), sort_keys=True, indent=1)
-    storage.write_bytes(storage.join(uri, MANIFEST), text.encode(), durable=True)
+    storage.write_json(storage.join(uri, MANIFEST), sealed.manifest.to_json(), durable=True)
 
 
 def read_manifest(uri: str) -> Manifest:
-    with reading(uri):
+    with as_damage(uri):
         stored = storage.read_json(storage.join(uri, MANIFEST))
         if stored["format"] > FORMAT:
             raise ModelError(f"{uri} has model format {stored['format']}, which needs a newer wsd_spark.")
@@ -91,7 +90,7 @@ def deleted(uri: str) -> WsdError:
 
 
 @contextmanager
-def reading(uri: str, cause: str = "") -> Iterator[None]:
+def as_damage(uri: str, cause: str = "") -> Iterator[None]:
     """Whatever fails inside means damage, unless the storage itself failed."""
     try:
         yield
@@ -128,7 +127,7 @@ class _StoredArrays(LazyArrays):
         return self._opened[name]
 
     def _open(self, name: str, expected: dict[str, Any]) -> Array:
-        with reading(self._uri, f"{name}.npy is missing, cut short or changed"):
+        with as_damage(self._uri, f"{name}.npy is missing, cut short or changed"):
             try:
                 array = storage.read_array(array_uri(self._uri, name))
             except FileNotFoundError:
@@ -181,7 +180,7 @@ class _CheckedRows:
     def _check(self, blocks: Array) -> None:
         for block in set(blocks[~self._is_checked[blocks]].tolist()):
             rows = self._array[block * self._block_rows : (block + 1) * self._block_rows]
-            with reading(self._uri):
+            with as_damage(self._uri):
                 if _checksum(rows) != self._checksums[block]:
                     raise ValueError(f"{self._name}.npy does not match its checksum")
             self._is_checked[block] = True

@@ -47,6 +47,7 @@ class SenseVectors:
 
     @cached_property
     def _rows(self) -> Array:
+        """The matrix, checked only where it is read."""
         return self._contents.rows[SenseArrays.vectors]
 
     @cached_property
@@ -55,7 +56,7 @@ class SenseVectors:
 
     @cached_property
     def _weights(self) -> Array:
-        return rarity(self._catalogue.headwords.counts)[self._catalogue.words]
+        return rarity(self._catalogue.headwords.counts)[self._catalogue.headword_of]
 
     @cached_property
     def _mean(self) -> Array:

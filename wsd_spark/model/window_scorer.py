@@ -35,14 +35,14 @@ class WindowScorer:
         tokens, n_known_before = self._known(batch.tokens)
         firsts = n_known_before.take(targets.firsts)
         if targets.are_literal or not len(firsts):
-            return rule.infer(mixtures, tokens, firsts, targets.words)
+            return rule.infer(mixtures, tokens, firsts, targets.headwords)
         lasts = n_known_before.take(targets.lasts + 1) - 1
         pieces = []
         for start in range(0, len(firsts), _WINDOWS_AT_ONCE):
             some = slice(start, start + _WINDOWS_AT_ONCE)
             windows = windows_at(tokens, firsts[some], rule.window, lasts[some])
-            windows[:, rule.window] = self._anchored(targets.words[some])
-            pieces.append(rule.infer_windows(mixtures, windows, targets.words[some]))
+            windows[:, rule.window] = self._anchored(targets.headwords[some])
+            pieces.append(rule.infer_windows(mixtures, windows, targets.headwords[some]))
         return join_posteriors(pieces)
 
     def explain(self, batch: Batch, target: Targets) -> tuple[Array, int]:
@@ -50,7 +50,7 @@ class WindowScorer:
         tokens = batch.tokens.tolist()
         before, after = tokens[: target.firsts[0]][::-1], tokens[target.lasts[0] + 1 :]
         sides = self._in_paragraph(before), self._in_paragraph(after)
-        return rule.explain(mixtures, target.words.item(), self._anchored(target.words).item(), sides)
+        return rule.explain(mixtures, target.headwords.item(), self._anchored(target.headwords).item(), sides)
 
     def _in_paragraph(self, side: list[int]) -> list[int]:
         """The known words up to the first boundary."""

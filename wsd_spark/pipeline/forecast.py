@@ -35,8 +35,7 @@ _EXCHANGE_BYTES_PER_SECOND = 700e6
 class _InputSample(NamedTuple):
     tokens: Array
     vocabulary: Vocabulary
-    scale: float
-    """How many times larger the whole input is."""
+    scale: float  # how many times larger the whole input is
 
 
 def forecast(sources: Sources, settings: Settings, work: Work) -> dict[str, Any]:

@@ -16,14 +16,11 @@ _TO_STAY = 0.5
 
 
 class Mixtures(NamedTuple):
-    sense_offsets: Array
-    """Where each word's senses start, most probable first."""
+    sense_offsets: Array  # where each word's senses start, most probable first
     priors: Array
     component_offsets: Array
-    component_senses: Array
-    """Each component's sense, counted within its word."""
-    component_biases: Array
-    """Log prior of each component."""
+    component_senses: Array  # each component's sense, counted within its word
+    component_biases: Array  # log prior of each component
     component_vectors: Array
 
     def check(self, width: int) -> None:
@@ -61,12 +58,9 @@ class WordSenses(NamedTuple):
     priors: Array
     vectors: Array
     components: Components
-    posteriors: Array
-    """A row for each sampled occurrence."""
-    centroids: Array | None = None
-    """Each sense's mean context, from a method that clusters contexts."""
-    points: Array | None = None
-    """Each occurrence's own, if they are to be written out."""
+    posteriors: Array  # a row for each sampled occurrence
+    centroids: Array | None = None  # each sense's mean context, from a method that clusters contexts
+    points: Array | None = None  # each occurrence's own, if they are to be written out
 
 
 def mixtures_of(priors: Sequence[Array], components: Sequence[Components]) -> Mixtures:

@@ -13,10 +13,8 @@ class Occurrences(NamedTuple):
     word: int
     windows: Array
     """A row of word ids for each, with the target in the middle and boundaries from the paragraph's ends outwards."""
-    passages: Array
-    """Occurrences with the same number here share a topic."""
-    earlier: Array | None = None
-    """The posteriors that a previous model gives them, if it knows the word."""
+    passages: Array  # occurrences with the same number here share a topic
+    earlier: Array | None = None  # the posteriors that a previous model gives them, if it knows the word
 
 
 def windows_at(tokens: Array, positions: Array, reach: int, lasts: Array | None = None) -> Array:

@@ -9,14 +9,10 @@ from wsd_spark.arrays import Array, join_offsets
 
 
 class Posteriors(NamedTuple):
-    offsets: Array
-    """Where each occurrence's `chances` start."""
-    chances: Array
-    """For each occurrence in turn, the posterior of each of its word's senses."""
-    best: Array
-    """The most probable sense, numbered among all words' senses."""
-    probabilities: Array
-    """That sense's posterior."""
+    offsets: Array  # where each occurrence's `chances` start
+    chances: Array  # for each occurrence in turn, the posterior of each of its word's senses
+    best: Array  # the most probable sense, numbered among all words' senses
+    probabilities: Array  # that sense's posterior
 
 
 def posteriors_of(offsets: Array, senses: Array, chances: Array) -> Posteriors:

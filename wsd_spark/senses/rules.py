@@ -19,8 +19,7 @@ from wsd_spark.senses.posteriors import Posteriors
 
 @dataclass(frozen=True)
 class Rule(ABC):
-    name: ClassVar[str]
-    """As a manifest records it."""
+    name: ClassVar[str]  # as a manifest records it
     window: int
     temperature: float
 

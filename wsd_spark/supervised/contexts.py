@@ -112,7 +112,7 @@ def batches_by_length(contexts: Contexts, size: int, random: np.random.Generator
     return [batches[index] for index in random.permutation(len(batches))] if random else batches
 
 
-def count_words(contexts: Contexts, window: int, topic_window: int) -> Array:
+def count_context(contexts: Contexts, window: int, topic_window: int) -> Array:
     """How many known words each target's answer rests on."""
     stream, firsts, lasts, sentences, paragraphs = contexts
     before = offsets_of(stream >= N_RESERVED)

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from wsd_spark.arrays import Array, owners, rarity, unit
+from wsd_spark.arrays import Array, owners, rarity, shares, unit
 from wsd_spark.config.dictionary import TaggerSettings, TrainSettings
 from wsd_spark.errors import WsdError
 from wsd_spark.supervised.contexts import N_RESERVED, Choices, Contexts, batches_by_length
 from wsd_spark.supervised.network import Network
 
 _FEWEST_HELD_OUT = 20
+_MOST_AVERAGINGS = 20  # in an epoch, as each goes through the whole word table
 _AVERAGE_EVERY, _AVERAGED = 30, 0.2
 """The weights that are kept are a moving average: every so many steps, over about this share of the steps so far."""
 
@@ -107,7 +108,7 @@ def _epochs(examples: LabelledTargets, start: Start, settings: TrainSettings) ->
         batches = batches_by_length(examples.contexts, tagger.batch_size, random)
         for step, batch in enumerate(batches, 1):
             losses.append(_step(network, examples.take(batch), optimisers))
-            if (len(batches) - step) % max(_AVERAGE_EVERY, len(batches) // 20) == 0:
+            if (len(batches) - step) % max(_AVERAGE_EVERY, len(batches) // _MOST_AVERAGINGS) == 0:
                 for mean, latest in zip(average.parameters(), network.parameters(), strict=True):
                     mean.data.lerp_(latest.data, 1 / (1 + _AVERAGED * n_averaged))
                 n_averaged += 1
@@ -133,14 +134,11 @@ def _new_network(
 ) -> Network:
     """Vectors are scaled to values of variance 1. The output starts as the prior."""
     size = start.vectors.shape[1]
-    rarities = rarity(start.word_counts)
+    rarities = np.pad(rarity(start.word_counts), (N_RESERVED, 0))
     vectors = unit(np.vstack([random.normal(size=(N_RESERVED, size)), start.vectors])) * size**0.5
     counts = examples.counts(len(start.pseudo_counts)) + start.pseudo_counts
-    words = owners(start.sense_offsets)
-    log_priors = np.log(counts / np.bincount(words, counts)[words])
-    return Network(
-        vectors.astype(np.float32), np.pad(rarities, (N_RESERVED, 0)), log_priors.astype(np.float32), settings
-    )
+    log_priors = np.log(shares(counts, owners(start.sense_offsets))).astype(np.float32)
+    return Network(vectors.astype(np.float32), rarities, log_priors, settings)
 
 
 def _optimisers(network: Network, settings: TaggerSettings) -> list[torch.optim.Optimizer]:

@@ -16,21 +16,19 @@ from wsd_spark.model.finder import part_bits
 from wsd_spark.model.layout import SenseArrays
 from wsd_spark.model.results import Occurrence
 from wsd_spark.supervised.scorer import OutputArrays
-from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.text.vocabulary import Vocabulary, ids_of
 
 _SMOOTHING = 0.5  # added to the count of each label
 _FALLBACK_LABELS = 3.0  # how many labels the fallback's priors are worth
 
 
 class Labelled(NamedTuple):
-    lemma: str
-    """The word, as a headword is spelt."""
+    lemma: str  # the word, as a headword is spelt
     occurrence: Occurrence
-    labels: list[str]
-    """Each is a right answer."""
+    labels: list[str]  # each is a right answer
 
 
-class _Sense(NamedTuple):
+class _TaggedSense(NamedTuple):
     key: str
     prior: float
     parts: int
@@ -56,8 +54,7 @@ class LabelledSenses:
         if all(len(senses) < 2 for senses in self.counts.values()):
             raise InputError("No word has two different labels, so there is nothing to learn. Label more senses.")
         self._n_lemmas_with = Counter(label for _, label in self._parts)
-        headwords = dict.fromkeys([*(fallback.headwords.words if fallback else ()), *self.counts])
-        self.ids = {lemma: number for number, lemma in enumerate(headwords)}
+        self.ids = ids_of(dict.fromkeys([*(fallback.headwords.words if fallback else ()), *self.counts]))
 
     def pseudo_counts(self) -> Array:
         """For each of the network's outputs."""
@@ -65,7 +62,7 @@ class LabelledSenses:
 
     def right_answers(self) -> Array:
         """For each example, which of its word's outputs are right."""
-        places = {lemma: {label: at for at, label in enumerate(senses)} for lemma, senses in self.counts.items()}
+        places = {lemma: ids_of(senses) for lemma, senses in self.counts.items()}
         right = np.zeros((len(self._examples), max(map(len, places.values()))), bool)
         for row, (lemma, _, labels) in zip(right, self._examples, strict=True):
             for label in labels:
@@ -83,13 +80,13 @@ class LabelledSenses:
             **OutputArrays.pack(output_offsets=offsets_of(n_outputs), outputs=outputs, sources=sources),
         }
 
-    def _listed(self, lemma: str) -> dict[str, _Sense]:
+    def _listed(self, lemma: str) -> dict[str, _TaggedSense]:
         """A word's senses in the fallback, by key."""
         known = self._fallback
         if known is None or (word := known.headwords.find(lemma)) < 0:
             return {}
         senses = (
-            _Sense(known.keys[sense], known.priors[sense], known.parts[sense], known.glosses[sense], source=sense)
+            _TaggedSense(known.keys[sense], known.priors[sense], known.parts[sense], known.glosses[sense], source=sense)
             for sense in known.of_word(word)
         )
         return {sense.key: sense for sense in senses}
@@ -98,7 +95,7 @@ class LabelledSenses:
         priors = {key: sense.prior for key, sense in self._listed(lemma).items()}
         return [_SMOOTHING + _FALLBACK_LABELS * priors.get(label, 0) for label in self.counts[lemma]]
 
-    def _senses(self, lemma: str) -> Iterator[_Sense]:
+    def _senses(self, lemma: str) -> Iterator[_TaggedSense]:
         """The fallback's for the parts of speech that have no label, and then the labelled ones."""
         listed = self._listed(lemma)
         labels = self.counts.get(lemma, {})
@@ -113,7 +110,7 @@ class LabelledSenses:
         for output, label in enumerate(labels):
             key = label if label in listed else self._unlisted_key(lemma, label)
             gloss = listed[label].gloss if label in listed else ""
-            yield _Sense(key, priors[output], self._parts[lemma, label], gloss, output=output)
+            yield _TaggedSense(key, priors[output], self._parts[lemma, label], gloss, output=output)
 
     def _unlisted_key(self, lemma: str, label: str) -> str:
         is_fallback_key = self._fallback is not None and label in self._fallback.ids

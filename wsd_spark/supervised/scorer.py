@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wsd_spark.arrays import Array, owners
-from wsd_spark.dictionary.forms import FormFinder
 from wsd_spark.dictionary.named_catalogue import NamedCatalogue
-from wsd_spark.dictionary.scorer import WithinParts, fitted_scorer
+from wsd_spark.dictionary.scorer import fitted_scorer
 from wsd_spark.model.finder import WordFinder
 from wsd_spark.model.groups import ArrayGroup, Namespace, required
-from wsd_spark.model.model import Model
 from wsd_spark.model.scorer import Targets
 from wsd_spark.model.stored import Contents
 from wsd_spark.senses.posteriors import Posteriors, posteriors_of
-from wsd_spark.supervised.contexts import Choices, Contexts, contexts_of, count_words
+from wsd_spark.supervised.contexts import Choices, Contexts, contexts_of, count_context
 from wsd_spark.supervised.requirement import require_torch
 from wsd_spark.text.batch import Batch
 
@@ -28,24 +26,15 @@ _LEAST_LEFT_OVER = 1e-6  # labelled senses keep some chance, however sure the fa
 
 
 class OutputArrays(ArrayGroup):
-    output_offsets = required(np.int64)
-    """Where each headword's rows of the network's output start."""
-    outputs = required(np.int32)
-    """Each sense's place among its word's rows, or -1 if it is the fallback's."""
-    sources = required(np.int32)
-    """The fallback's id for each sense, or -1."""
-
-
-def tagger_model(contents: Contents) -> Model:
-    catalogue = NamedCatalogue(contents)
-    scorer = WithinParts(NetworkScorer(contents, catalogue), catalogue)
-    return Model(contents, catalogue, FormFinder(contents, catalogue), scorer)
+    output_offsets = required(np.int64)  # where each headword's rows of the network's output start
+    outputs = required(np.int32)  # each sense's place among its word's rows, or -1 if it is the fallback's
+    sources = required(np.int32)  # the fallback's id for each sense, or -1
 
 
 def network_inputs(batch: Batch, targets: Targets, n_words: int, output_offsets: Array) -> tuple[Contexts, Choices]:
     """For targets whose words have labels."""
-    starts = output_offsets[targets.words]
-    choices = Choices(starts, output_offsets[targets.words + 1] - starts)
+    starts = output_offsets[targets.headwords]
+    choices = Choices(starts, output_offsets[targets.headwords + 1] - starts)
     return contexts_of(batch, n_words, targets.firsts, targets.lasts), choices
 
 
@@ -58,12 +47,12 @@ class NetworkScorer:
         self._stored = OutputArrays(contents.arrays)
 
     def posteriors(self, batch: Batch, targets: Targets) -> Posteriors:
-        senses, offsets = self._catalogue.of_words(targets.words)
+        senses, offsets = self._catalogue.of_words(targets.headwords)
         chances, _ = self._chances(batch, targets, senses, owners(offsets))
         return posteriors_of(offsets, senses, chances)
 
     def explain(self, batch: Batch, target: Targets) -> tuple[Array, int]:
-        senses, offsets = self._catalogue.of_words(target.words)
+        senses, offsets = self._catalogue.of_words(target.headwords)
         if self._stored.outputs[senses].max() < 0:
             return self._fallback.explain(batch, target, self._stored.sources[senses])
         chances, n_context_words = self._chances(batch, target, senses, owners(offsets))
@@ -92,7 +81,7 @@ class NetworkScorer:
         n_words = len(self._catalogue.vocabulary)
         contexts, choices = network_inputs(batch, targets, n_words, self._stored.output_offsets)
         settings = self._network.settings
-        return self._network.posteriors(contexts, choices), count_words(
+        return self._network.posteriors(contexts, choices), count_context(
             contexts, settings.window, settings.topic_window
         )
 
@@ -104,13 +93,13 @@ class NetworkScorer:
 
         training = self._contents.manifest.training
         assert training is not None
-        return network_of(NETWORK.within(self._contents.arrays), TrainSettings(**training.settings).tagger)
+        return network_of(NETWORK.unpack(self._contents.arrays), TrainSettings(**training.settings).tagger)
 
     @cached_property
     def _fallback(self) -> "_Fallback":
         manifest, arrays, uri = self._contents
         assert manifest.fallback is not None
-        return _Fallback(Contents(manifest.fallback, FALLBACK.within(arrays), uri))
+        return _Fallback(Contents(manifest.fallback, FALLBACK.unpack(arrays), uri))
 
 
 class _Fallback:
@@ -124,9 +113,9 @@ class _Fallback:
     def chances(self, batch: Batch, targets: Targets, row_of: Array, senses: Array) -> Array:
         """Of some of its own senses, each at the target that `row_of` names."""
         found = self._scorer.posteriors(self._reader.read(batch.texts), targets)
-        places = senses - self._catalogue.offsets[targets.words[row_of]]
+        places = senses - self._catalogue.offsets[targets.headwords[row_of]]
         return found.chances[found.offsets[row_of] + places]
 
     def explain(self, batch: Batch, target: Targets, senses: Array) -> tuple[Array, int]:
         chances, n_context_words = self._scorer.explain(self._reader.read_query(batch.texts[0]), target)
-        return chances[senses - self._catalogue.offsets[target.words]], n_context_words
+        return chances[senses - self._catalogue.offsets[target.headwords]], n_context_words

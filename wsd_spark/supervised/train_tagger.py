@@ -7,7 +7,7 @@ from wsd_spark.config.dictionary import TrainSettings
 from wsd_spark.dictionary.forms import FormArrays, settle_forms
 from wsd_spark.dictionary.inflection import phrase_inflections
 from wsd_spark.dictionary.named_catalogue import NameArrays, NamedCatalogue
-from wsd_spark.dictionary.scorer import FitArrays
+from wsd_spark.dictionary.scorer import FitArrays, named_model
 from wsd_spark.dictionary.word_vectors import WordVectors
 from wsd_spark.errors import InputError
 from wsd_spark.model.finder import part_bits
@@ -18,7 +18,7 @@ from wsd_spark.model.model import Model
 from wsd_spark.model.results import Occurrence
 from wsd_spark.model.stored import Contents
 from wsd_spark.supervised.labelled_senses import Labelled, LabelledSenses
-from wsd_spark.supervised.scorer import FALLBACK, NETWORK, OutputArrays, network_inputs, tagger_model
+from wsd_spark.supervised.scorer import FALLBACK, NETWORK, NetworkScorer, OutputArrays, network_inputs
 
 _FORM_CHARACTERS = 100  # no labelled form is longer
 # What a reading weighs when headwords compete for a form. One that was labelled weighs 1 each time.
@@ -46,14 +46,14 @@ def train_model(
     if fallback is not None:
         _check_fallback(fallback, vectors)
     occurrences = [occurrence for occurrence, _ in labelled]
-    lemmas = vectors.tokeniser.spellings([occurrence.word for occurrence in occurrences])
+    lemmas = vectors.tokeniser.headwords([occurrence.word for occurrence in occurrences])
     examples = [Labelled(lemma, *example) for lemma, example in zip(lemmas, labelled, strict=True)]
     senses = LabelledSenses(examples, NamedCatalogue(fallback.contents) if fallback else None)
     forms = settle_forms(_readings(senses, examples, vectors, fallback))
     arrays = WordArrays.of(vectors.vocabulary) | senses.arrays(vectors.vocabulary) | FormArrays.of(forms)
     manifest = Manifest(Kind.tagger, settings.tagger.cell, vectors.tokeniser)
 
-    _, batch, targets = tagger_model(Contents(manifest, arrays)).locate(occurrences)
+    _, batch, targets = named_model(Contents(manifest, arrays), NetworkScorer).locate(occurrences)
     output_offsets = OutputArrays(arrays).output_offsets
     inputs = network_inputs(batch, targets, len(vectors.vocabulary), output_offsets)
     both_vectors = vectors.targets if vectors.contexts is None else vectors.targets + vectors.contexts
@@ -99,9 +99,8 @@ def _readings(
             yield form, senses.ids[lemma], part_bits(pos), count
     for lemma, pos in dict.fromkeys((lemma, pos) for _, lemma, pos in seen):
         yield lemma, senses.ids[lemma], part_bits(pos), _AS_LEMMA
-        for form in phrase_inflections(lemma, pos, "en", {}):
-            if all(vectors.vocabulary.find(token) >= 0 for token in form.split(" ")):
-                yield form, senses.ids[lemma], part_bits(pos), _AS_INFLECTION
+        for form in phrase_inflections(lemma, pos, "en", {}, vectors.vocabulary):
+            yield form, senses.ids[lemma], part_bits(pos), _AS_INFLECTION
     for spelling, headword, parts in listed:
         yield spelling, headword, parts, _AS_IN_FALLBACK
 
@@ -109,7 +108,7 @@ def _readings(
 def _labelled_forms(examples: list[Labelled], vectors: WordVectors) -> dict[tuple[str, str, str | None], int]:
     """How often each form, lemma and part of speech is labelled. A form has as many tokens as its lemma."""
     occurrences = [example.occurrence for example in examples]
-    tails = vectors.tokeniser.spellings([one.text[one.at : one.at + _FORM_CHARACTERS] for one in occurrences])
+    tails = vectors.tokeniser.headwords([one.text[one.at : one.at + _FORM_CHARACTERS] for one in occurrences])
     return Counter(
         (" ".join(tail.split(" ")[: lemma.count(" ") + 1]), lemma, occurrence.pos)
         for tail, (lemma, occurrence, _) in zip(tails, examples, strict=True)

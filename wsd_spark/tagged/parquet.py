@@ -107,7 +107,7 @@ def _tag_rows(documents: pa.RecordBatch, tags: TagArrays, present: Array, select
     ranks[present] = np.arange(len(present))
     places = ranks.take(tags.senses)
     ids = documents["id"].dictionary_encode()
-    words, word_ranks = np.unique(selector.model.catalogue.words[present], return_inverse=True)
+    words, word_ranks = np.unique(selector.model.catalogue.headword_of[present], return_inverse=True)
     names = partial(pa.DictionaryArray.from_arrays, safe=False)
     columns = [
         names(np.repeat(ids.indices, np.diff(tags.offsets)), ids.dictionary),

@@ -44,7 +44,7 @@ class Selector:
     @cached_property
     def words(self) -> pa.Array:
         """By sense id."""
-        return self.headwords.take(self.model.catalogue.words)
+        return self.headwords.take(self.model.catalogue.headword_of)
 
     @cached_property
     def headwords(self) -> pa.Array:

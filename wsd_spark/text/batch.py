@@ -13,10 +13,8 @@ from wsd_spark.text.tokeniser import Tokeniser
 
 class Batch(NamedTuple):
     texts: Sequence[str]
-    tokens: Array
-    """Word ids, with a boundary after each paragraph."""
-    offsets: Array
-    """Where each text's tokens start, and where the last one's end."""
+    tokens: Array  # word ids, with a boundary after each paragraph
+    offsets: Array  # where each text's tokens start, and where the last one's end
     starts: Array
     """Each token's character offsets within its own text. A boundary repeats those of the token before it."""
     stops: Array
@@ -33,8 +31,9 @@ class Batch(NamedTuple):
 def batch_of_one(text: str, tokeniser: Tokeniser, word_id: Callable[[str], int]) -> Batch:
     """What an `Indexer` makes of one text if it keeps every token, without the second that Numba takes to load."""
     spans = tokeniser.spans([text])
-    bounds = zip(spans.starts.tolist(), spans.stops.tolist(), strict=True)
-    ids = np.array([word_id(tokeniser.word(spans.text[start:stop])) for start, stop in bounds], np.int32)
+    spellings = spans.spellings()
+    known = {spelling: word_id(tokeniser.word(spelling)) for spelling in set(spellings)}
+    ids = np.fromiter(map(known.__getitem__, spellings), np.int32, len(spellings))
     copies = np.ones(len(ids) + 1, np.int64)
     copies[spans.starts.searchsorted(spans.line_ends)] = 2  # a line's last token is repeated, to become its boundary
     sources = np.arange(len(ids)).repeat(copies[1:])

@@ -41,6 +41,9 @@ class Spans(NamedTuple):
     text_starts: Array
     """Where each of the texts starts in `text`, and one more entry past the end."""
 
+    def spellings(self) -> list[str]:
+        return [self.text[start:stop] for start, stop in zip(self.starts.tolist(), self.stops.tolist(), strict=True)]
+
 
 @dataclass(frozen=True)
 class Tokeniser:
@@ -84,11 +87,10 @@ class Tokeniser:
         bounds = zip((spans.starts - 1).tolist(), (spans.stops - 1).tolist(), strict=True)
         return [(self.word(text[start:stop]), start, stop) for start, stop in bounds]
 
-    def spellings(self, phrases: Sequence[str]) -> list[str]:
+    def headwords(self, phrases: Sequence[str]) -> list[str]:
         """Each phrase as a dictionary's headword is spelt: its tokens' words, joined by spaces."""
         spans = self.spans(phrases)
-        bounds = zip(spans.starts.tolist(), spans.stops.tolist(), strict=True)
-        words = [self.word(spans.text[start:stop]) for start, stop in bounds]
+        words = list(map(self.word, spans.spellings()))
         firsts = np.searchsorted(spans.starts, spans.text_starts).tolist()
         return [" ".join(words[first:end]) for first, end in pairwise(firsts)]
 

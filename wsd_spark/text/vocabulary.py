@@ -1,7 +1,7 @@
 """The words that a model knows, with their counts."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -21,7 +21,7 @@ class Vocabulary:
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        return dict(zip(self.words, range(len(self.words)), strict=True))
+        return ids_of(self.words)
 
     def find(self, word: str) -> int:
         """A word's id, or -1."""
@@ -37,6 +37,11 @@ class Vocabulary:
     def spelt_like(self, word: str) -> list[str]:
         similar = [known for known in self.words if known[:1] == word[:1] and abs(len(known) - len(word)) <= 2]
         return difflib.get_close_matches(word, similar, cutoff=0.7)
+
+
+def ids_of(words: Collection[str]) -> dict[str, int]:
+    """Each word's place."""
+    return dict(zip(words, range(len(words)), strict=True))
 
 
 def pack_words(words: Sequence[str]) -> Array:

@@ -25,7 +25,7 @@ def differences(old: Model, new: Model, min_change: float) -> list[Difference]:
         if key in before and key in after and (abs(now - was) < min_change or now == was):
             continue
         catalogue, sense = (new.catalogue, after[key]) if key in after else (old.catalogue, before[key])
-        size = round(abs(now - was) * int(catalogue.headwords.counts[catalogue.words[sense]]))
+        size = round(abs(now - was) * int(catalogue.headwords.counts[catalogue.headword_of[sense]]))
         change: Literal["appeared", "vanished", "changed"] = "changed" if key in before else "appeared"
         found.append(
             Difference(change if key in after else "vanished", key, was, now, catalogue.describe(sense).label, size)

@@ -24,8 +24,7 @@ class RetiredArrays(ArrayGroup):
     words = required(np.uint8)
     numbers = required(np.int32)
     priors = optional(np.float32)
-    contexts = optional(np.uint8)
-    """A line for each sense, with a tab after each word."""
+    contexts = optional(np.uint8)  # a line for each sense, with a tab after each word
 
 
 def stored_retired(arrays: Mapping[str, Array]) -> list[RetiredSense]:
@@ -59,7 +58,7 @@ def departed(old: Catalogue, new: Catalogue | None) -> list[RetiredSense]:
     """The senses of `old` whose keys `new` lacks."""
     is_kept = np.zeros(len(old), bool)
     if new is not None:
-        is_kept = _has_keys(new, new.headwords.find_all(old.headwords.words)[old.words], old.numbers)
+        is_kept = _has_keys(new, new.headwords.find_all(old.headwords.words)[old.headword_of], old.numbers)
     return [record_of(old, sense) for sense in np.flatnonzero(~is_kept).tolist()]
 
 
@@ -75,4 +74,4 @@ def still_retired(senses: Iterable[RetiredSense], new: Catalogue | None) -> list
 
 def _has_keys(catalogue: Catalogue, words: Array, numbers: Array) -> Array:
     n_numbers = int(max(catalogue.numbers.max(), numbers.max(initial=0))) + 1
-    return np.isin(words.astype(np.int64) * n_numbers + numbers, catalogue.words * n_numbers + catalogue.numbers)
+    return np.isin(words.astype(np.int64) * n_numbers + numbers, catalogue.headword_of * n_numbers + catalogue.numbers)

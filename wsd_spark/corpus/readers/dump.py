@@ -73,7 +73,8 @@ def _documents(span: Span, settings: InputSettings, tally: Tally) -> Iterator[Do
 
 def _unwanted(page: Page, prefixes: set[str]) -> str | None:
     prefix, colon, _ = page.title.partition(":")
-    if page.namespace != "0" if page.namespace else colon and normal_name(prefix) in prefixes:
+    is_elsewhere = page.namespace != "0" if page.namespace else colon and normal_name(prefix) in prefixes
+    if is_elsewhere:
         return "not an article"
     if page.is_redirect or _REDIRECT.match(page.text):
         return "redirect"

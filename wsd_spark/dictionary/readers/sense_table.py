@@ -1,11 +1,10 @@
 """A user's own ontology: a table with a row for each sense."""
 
-import math
 from typing import Any
 
-from wsd_spark.corpus.tables import Columns, read_table
+from wsd_spark.corpus.tables import Columns, finite_number, read_table
 from wsd_spark.dictionary.lexicon import Lexicon, SenseEntry, part_of_speech
-from wsd_spark.errors import InputError
+from wsd_spark.errors import line_error
 
 _COLUMNS = Columns(
     ("sense", "word"),
@@ -22,10 +21,13 @@ def read_sense_table(uri: str) -> Lexicon:
         lemma = _text(word)
         part = part_of_speech(_text(pos))
         if not key or not lemma:
-            raise InputError(f"{uri}, line {line}: the {'word' if key else 'sense'} is empty. Fill it in.")
+            raise line_error(uri, line, f"the {'word' if key else 'sense'} is empty. Fill it in.")
         if lines.setdefault(key, line) != line:
-            raise InputError(f"{uri}, line {line}: {key} is also on line {lines[key]}. Give each sense its own key.")
-        lexicon.entries.append(SenseEntry(key, lemma, part, key, _count(count, f"{uri}, line {line}")))
+            raise line_error(uri, line, f"{key} is also on line {lines[key]}. Give each sense its own key.")
+        if (frequency := finite_number(_text(count) or "0")) is None or frequency < 0:
+            problem = f"the count {count!r} is not a number of 0 or more."
+            raise line_error(uri, line, f"{problem} Correct it, or leave it empty.")
+        lexicon.entries.append(SenseEntry(key, lemma, part, key, frequency))
         lexicon.glosses[key] = _text(gloss)
         lexicon.edges += [(key, other) for other in _items(related)]
         lexicon.forms += [(form, lemma, part) for form in _items(forms)]
@@ -38,13 +40,3 @@ def _text(cell: Any) -> str:
 
 def _items(cell: Any) -> list[str]:
     return list(filter(None, map(_text, cell if isinstance(cell, list) else _text(cell).split(";"))))
-
-
-def _count(cell: Any, where: str) -> float:
-    try:
-        count = float(_text(cell) or 0)
-    except ValueError:
-        count = math.nan
-    if not 0 <= count < math.inf:
-        raise InputError(f"{where}: the count {cell!r} is not a number of 0 or more. Correct it, or leave it empty.")
-    return count

@@ -7,11 +7,10 @@ from functools import partial
 from wsd_spark import storage
 from wsd_spark.corpus import files
 from wsd_spark.dictionary.lexicon import Lexicon, SenseEntry
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, line_error
 
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
-PARTS_IN_KEYS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
-"""By the digit after a sense key's `%`."""
+PARTS_IN_KEYS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}  # by the digit after a sense key's `%`
 _FIRST_EXAMPLE = re.compile(r'[;:]? *"')
 
 
@@ -42,7 +41,7 @@ def _each_line(uri: str, read: Callable[[str], None]) -> None:
                 if not line[0].isspace():  # the licence is indented
                     read(line)
             except (ValueError, LookupError):
-                raise InputError(f"{uri}, line {number}: this is not WordNet's format. Fetch the file again.") from None
+                raise line_error(uri, number, "this is not WordNet's format. Fetch the file again.") from None
 
 
 def _sense(line: str) -> tuple[int, SenseEntry]:

@@ -11,7 +11,7 @@ from wsd_spark.evaluation.sets import Answers, LabelledSet, Weights
 def score_named(catalogue: NamedCatalogue, dataset: LabelledSet, posteriors: list[Weights | None]) -> Result | None:
     """None if the model knows none of the labels, so that its senses can only be compared as clusters."""
     instances = dataset.instances
-    by_model, by_prior, by_chance = credits = np.full((3, len(instances)), np.nan)
+    credits = np.full((3, len(instances)), np.nan)
     answers: Answers = {}
     missing = set()
     for index, (instance, posterior) in enumerate(zip(instances, posteriors, strict=True)):
@@ -24,6 +24,7 @@ def score_named(catalogue: NamedCatalogue, dataset: LabelledSet, posteriors: lis
         answers[instance.id] = {answer: 1.0}
     if answers and not np.nansum(credits):
         return None
+    by_model, by_prior, by_chance = credits
     baselines = {MOST_FREQUENT: _scores(by_prior), RANDOM: _scores(by_chance)}
     by_word = np.split(by_model, np.cumsum([len(word) for word in dataset.words.values()]))
     per_word = dict(zip(dataset.words, map(_scores, by_word), strict=False))

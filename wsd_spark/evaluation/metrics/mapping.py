@@ -7,7 +7,7 @@ import numpy as np
 from wsd_spark.arrays import Array
 
 N_FOLDS = 5
-N_BINS = 10
+_CONFIDENCE_BINS = 10
 
 
 class Predictions(NamedTuple):
@@ -19,7 +19,7 @@ class Predictions(NamedTuple):
     @property
     def calibration_error(self) -> float:
         """The mean gap between confidence and accuracy, over instances binned by confidence."""
-        bins = np.minimum(self.confidence * N_BINS, N_BINS - 1).astype(int)
+        bins = np.minimum(self.confidence * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
         return float(np.abs(np.bincount(bins, self.confidence - self.correct)).sum() / len(bins))
 
 

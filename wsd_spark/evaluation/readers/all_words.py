@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element
 from wsd_spark import storage
 from wsd_spark.arrays import offsets_of
 from wsd_spark.dictionary.readers.wordnet import PARTS_IN_KEYS
-from wsd_spark.errors import InputError
-from wsd_spark.evaluation.readers.lines import fault, numbered_lines, read_text
-from wsd_spark.evaluation.sets import Instance, LabelledSet, key_field, occurrence
+from wsd_spark.errors import InputError, line_error
+from wsd_spark.evaluation.readers.lines import numbered_lines, read_text
+from wsd_spark.evaluation.sets import Instance, LabelledSet, key_field, one_line
 from wsd_spark.model.results import Occurrence
 
 _SENTENCES_AROUND = 2
@@ -47,8 +47,9 @@ def read_unified(uri: str, root: Element) -> LabelledSet:
         return _Token(element.text or "", instance, element.get("lemma", ""), pos, tuple(keys))
 
     texts = [[list(map(token, sentence)) for sentence in text.iter("sentence")] for text in root.iter("text")]
-    for instance, (number, _) in lines.items():
-        raise fault(key, number, f"{uri} has no instance {instance}. Add it, or remove the line.")
+    if lines:
+        instance, (number, _) = next(iter(lines.items()))
+        raise line_error(key, number, f"{uri} has no instance {instance}. Add it, or remove the line.")
     return _labelled_set(uri, name, texts)
 
 
@@ -97,7 +98,7 @@ def _instances(sentences: list[list[_Token]]) -> Iterator[tuple[_Token, Instance
     lines = ["".join(f"{token.text} " for token in sentence).replace("_", " ") for sentence in sentences]
     for number, sentence in enumerate(sentences):
         before = "".join(lines[max(number - _SENTENCES_AROUND, 0) : number])
-        text = occurrence("", before + "".join(lines[number : number + _SENTENCES_AROUND + 1]), 0).text
+        text = one_line(before + "".join(lines[number : number + _SENTENCES_AROUND + 1]))
         starts = (offsets_of([len(token.text) + 1 for token in sentence]) + len(before)).tolist()
         for token, start in zip(sentence, starts, strict=False):
             if token.keys and (letter := _LETTER.search(token.text)):

@@ -1,8 +1,8 @@
 """CoarseWSD-20 (Loureiro et al. 2021): a folder for each word, with `SPLIT.data.txt` and `SPLIT.gold.txt`."""
 
 from wsd_spark import storage
-from wsd_spark.errors import InputError
-from wsd_spark.evaluation.readers.lines import fault, numbered_lines, read_text
+from wsd_spark.errors import InputError, line_error
+from wsd_spark.evaluation.readers.lines import numbered_lines, read_text
 from wsd_spark.evaluation.sets import Instance, LabelledSet, key_field, occurrence
 
 _SPLITS = ("train", "test")
@@ -31,7 +31,7 @@ def _read_word(folder: str, split: str) -> list[Instance]:
         index, _, sentence = line.partition("\t")
         at = _token_start(sentence, int(index)) if index.isdecimal() else None
         if at is None:
-            raise fault(data, number, "no such token. Write the target's index from 0, a tab and the sentence.")
+            raise line_error(data, number, "no such token. Write the target's index from 0, a tab and the sentence.")
         instances.append(Instance(f"{key_field(word)}.{number}", occurrence(word, sentence, at, "n"), {label: 1.0}))
     return instances
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wsd_spark import storage
-from wsd_spark.errors import InputError
-from wsd_spark.evaluation.readers.lines import fault, finite_number, numbered_lines, read_text
+from wsd_spark.corpus.tables import finite_number
+from wsd_spark.errors import InputError, line_error
+from wsd_spark.evaluation.readers.lines import numbered_lines, read_text
 from wsd_spark.evaluation.sets import Answers, LabelledSet, Response, Weights, key_field
 from wsd_spark.outputs.destination import FileKind
 
@@ -27,10 +28,12 @@ def read_key(uri: str) -> Iterator[KeyLine]:
         if not fields:
             continue
         if len(fields) < 3:
-            raise fault(uri, number, "too few fields. Write a word, an instance id and at least one sense.")
+            raise line_error(uri, number, "too few fields. Write a word, an instance id and at least one sense.")
         word, instance, *senses = fields
         if seen.setdefault(instance, number) != number:
-            raise fault(uri, number, f"{instance} is also on line {seen[instance]}. Put all its senses on one line.")
+            raise line_error(
+                uri, number, f"{instance} is also on line {seen[instance]}. Put all its senses on one line."
+            )
         yield KeyLine(number, word, instance, _weights(uri, number, senses))
     if not seen:
         raise InputError(f"{uri} is empty. A key has a line of word, instance id and sense for each instance.")
@@ -48,7 +51,7 @@ def read_response(uri: str, dataset: LabelledSet) -> Response:
             continue
         problem = f"{dataset.name} has no instance {line.id} of {line.word}."
         if not _may_be_withdrawn(line, dataset):
-            raise fault(uri, line.number, f"{problem} Remove the line, or give the set that this key answers.")
+            raise line_error(uri, line.number, f"{problem} Remove the line, or give the set that this key answers.")
         if not withdrawn:
             effect = "Such lines lower the fuzzy scores, as with the official scorers. Remove them to avoid that."
             notes.append(f"{uri}, line {line.number}: {problem}\n{effect}")
@@ -90,10 +93,12 @@ def _weights(uri: str, number: int, senses: list[str]) -> Weights:
         sense, _, written = field.rpartition("/") if "/" in field else (field, "", "1")
         weight = finite_number(written)
         if not sense or weight is None or weight < 0:
-            raise fault(uri, number, f"cannot read {field!r}. Write sense or sense/weight, with a weight of 0 or more.")
+            raise line_error(
+                uri, number, f"cannot read {field!r}. Write sense or sense/weight, with a weight of 0 or more."
+            )
         weights[sense] = weight
     if not any(weights.values()):
-        raise fault(uri, number, "every weight is 0. Give one sense a positive weight, or remove the line.")
+        raise line_error(uri, number, "every weight is 0. Give one sense a positive weight, or remove the line.")
     return weights
 
 

@@ -6,9 +6,9 @@ import unicodedata
 from typing import Any
 
 from wsd_spark.config.input import Format
-from wsd_spark.corpus.tables import Columns, possible_headers, strict_rows
-from wsd_spark.errors import InputError
-from wsd_spark.evaluation.readers.lines import fault
+from wsd_spark.corpus.tables import Columns, TableReader, possible_headers
+from wsd_spark.corpus.tally import Tally
+from wsd_spark.errors import InputError, line_error
 from wsd_spark.evaluation.readers.word_forms import find_form, find_stem
 from wsd_spark.evaluation.sets import Instance, LabelledSet, key_field, occurrence
 
@@ -36,10 +36,10 @@ def _record(uri: str, number: int, cells: list[Any]) -> dict[str, str]:
     record = {}
     for column, cell in zip([*_COLUMNS.required, *_COLUMNS.optional], cells, strict=True):
         if isinstance(cell, list | dict):
-            raise fault(uri, number, f"{column!r} has several values. Give one string or number.")
+            raise line_error(uri, number, f"{column!r} has several values. Give one string or number.")
         record[column] = "" if cell is None else str(cell)
         if column in _COLUMNS.required and not record[column].strip():
-            raise fault(uri, number, f"the {column} is empty. Fill it in, or remove the row.")
+            raise line_error(uri, number, f"the {column} is empty. Fill it in, or remove the row.")
     return record
 
 
@@ -47,7 +47,7 @@ def read_labels(uri: str, name: str, text: str, kind: Format) -> LabelledSet:
     words: dict[str, list[Instance]] = {}
     spellings: dict[str, str] = {}
     guesses = []
-    for number, cells in strict_rows(io.StringIO(text, newline=""), kind, uri, _COLUMNS):
+    for number, cells in TableReader(uri, _COLUMNS, Tally()).rows(io.StringIO(text, newline=""), kind):
         record = _record(uri, number, cells)
         word, sense = _tidy(record["word"]), _tidy(record["sense"])
         sentence, at, guess = _locate(uri, number, word, record)
@@ -72,7 +72,7 @@ def _locate(uri: str, number: int, word: str, record: dict[str, str]) -> tuple[s
     sentence = record["sentence"]
     if at := record["at"].strip().removesuffix(".0"):
         if not at.isdecimal() or not re.compile(r"(?<!\w)\w").match(sentence, min(int(at), len(sentence))):
-            raise fault(uri, number, f"no word starts at {at!r}. Give 'at' in characters, counting from 0.")
+            raise line_error(uri, number, f"no word starts at {at!r}. Give 'at' in characters, counting from 0.")
         return sentence, int(at), ""
     sentence = unicodedata.normalize("NFC", sentence)
     form = _tidy(record["form"]) or word
@@ -80,4 +80,6 @@ def _locate(uri: str, number: int, word: str, record: dict[str, str]) -> tuple[s
         return sentence, match.start(), ""
     if match := find_stem(form, sentence):
         return sentence, match.start(), match[0]
-    raise fault(uri, number, f"{form!r} is not in the sentence. Correct it, or give its spelling in a 'form' column.")
+    raise line_error(
+        uri, number, f"{form!r} is not in the sentence. Correct it, or give its spelling in a 'form' column."
+    )

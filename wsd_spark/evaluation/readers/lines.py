@@ -1,15 +1,10 @@
 """The text of a data file, and errors that point into it."""
 
-import math
 from xml.etree import ElementTree
 
 from wsd_spark import storage
 from wsd_spark.corpus.files import bad_xml
-from wsd_spark.errors import InputError
-
-
-def fault(uri: str, line: int, message: str) -> InputError:
-    return InputError(f"{uri}, line {line}: {message}")
+from wsd_spark.errors import InputError, line_error
 
 
 def read_text(uri: str) -> str:
@@ -20,7 +15,7 @@ def read_text(uri: str) -> str:
         return storage.read_bytes(uri).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise fault(uri, line, "the text is not UTF-8. Save the file as UTF-8.") from None
+        raise line_error(uri, line, "the text is not UTF-8. Save the file as UTF-8.") from None
     except PermissionError:
         raise InputError(f"{uri} may not be read. Check its permissions.") from None
 
@@ -36,11 +31,3 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
     """The lines that are not blank, without the space around them."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return [(number, stripped) for number, line in enumerate(lines, 1) if (stripped := line.strip())]
-
-
-def finite_number(text: str) -> float | None:
-    try:
-        value = float(text)
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None

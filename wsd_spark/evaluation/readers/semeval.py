@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from wsd_spark import storage
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, line_error
 from wsd_spark.evaluation.readers.keys import read_key
-from wsd_spark.evaluation.readers.lines import fault, read_xml
+from wsd_spark.evaluation.readers.lines import read_xml
 from wsd_spark.evaluation.readers.word_forms import find_form, find_likest
 from wsd_spark.evaluation.sets import Instance, LabelledSet, occurrence
 from wsd_spark.model.results import Occurrence
@@ -34,7 +34,7 @@ def read_semeval(folder: str, name: str) -> LabelledSet:
     key = storage.join(folder, _GOLD)
     for line in read_key(key):
         if line.id not in occurrences:
-            raise fault(key, line.number, f"no XML file has the instance {line.id}. Add it, or remove the line.")
+            raise line_error(key, line.number, f"no XML file has the instance {line.id}. Add it, or remove the line.")
         words.setdefault(line.word, []).append(Instance(line.id, occurrences[line.id], line.weights))
     notes = [f"{first} Instances with such a guess: {len(guesses):,}." for first in guesses[:1]]
     return LabelledSet(name, words, graded, tuple(notes), key)

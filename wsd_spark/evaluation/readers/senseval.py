@@ -3,9 +3,8 @@
 from xml.etree.ElementTree import Element
 
 from wsd_spark import storage
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, line_error
 from wsd_spark.evaluation.readers.keys import read_key
-from wsd_spark.evaluation.readers.lines import fault
 from wsd_spark.evaluation.sets import Answers, Instance, LabelledSet, occurrence
 from wsd_spark.model.results import Occurrence
 
@@ -33,7 +32,7 @@ def _keyed_answers(key: str, uri: str, root: Element) -> Answers:
     answers = {}
     for line in read_key(key):
         if line.id not in instances:
-            raise fault(key, line.number, f"{uri} has no instance {line.id}. Add it, or remove the line.")
+            raise line_error(key, line.number, f"{uri} has no instance {line.id}. Add it, or remove the line.")
         answers[line.id] = line.weights
     return answers
 

@@ -32,7 +32,8 @@ def find_likest(word: str, sentence: str) -> re.Match[str] | None:
 
 @cache
 def _patterns(word: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    return _any_of([word]), _any_of(inflections(word.lower()) + inflections(word.lower(), "a") * word.endswith("y"))
+    comparatives = inflections(word.lower(), "a") if word.endswith("y") else []  # others would take banker for bank
+    return _any_of([word]), _any_of(inflections(word.lower()) + comparatives)
 
 
 def _any_of(forms: list[str]) -> re.Pattern[str]:

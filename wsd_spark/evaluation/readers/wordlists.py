@@ -2,7 +2,9 @@
 
 import re
 
-from wsd_spark.evaluation.readers.lines import fault, finite_number, numbered_lines
+from wsd_spark.corpus.tables import finite_number
+from wsd_spark.errors import line_error
+from wsd_spark.evaluation.readers.lines import numbered_lines
 from wsd_spark.evaluation.sets import Pair, SimilaritySet, WordList
 
 _SCORE_HEADERS = ("simlex999", "human (mean)", "similarity", "score")
@@ -26,7 +28,7 @@ def is_pair(line: str) -> bool:
 def read_words(uri: str, name: str, lines: list[tuple[int, str]]) -> WordList:
     for number, line in lines:
         if not is_word(line):
-            raise fault(uri, number, "there are several words. A word list has one on each line.")
+            raise line_error(uri, number, "there are several words. A word list has one on each line.")
     return WordList(name, list(dict.fromkeys(line for _, line in lines)))
 
 
@@ -38,10 +40,10 @@ def read_pairs(uri: str, name: str, lines: list[tuple[int, str]]) -> SimilarityS
         fields = _fields(line)
         score = _score(fields[column]) if len(fields) > column else None
         if score is None:
-            raise fault(uri, number, f"field {column + 1} is not a number. Write two words and their similarity.")
+            raise line_error(uri, number, f"field {column + 1} is not a number. Write two words and their similarity.")
         pairs.append(Pair(fields[0], fields[1], score))
     if len(pairs) < 2:
-        raise fault(uri, lines[-1][0], "a correlation needs at least two pairs. Add more.")
+        raise line_error(uri, lines[-1][0], "a correlation needs at least two pairs. Add more.")
     return SimilaritySet(name, pairs)
 
 

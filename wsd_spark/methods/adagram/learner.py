@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wsd_spark.arrays import Array, owners
+from wsd_spark.arrays import Array, owners, places_in_runs
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
 from wsd_spark.kernels import adagram
 from wsd_spark.kernels.sampling import fill_uniform
@@ -65,7 +65,7 @@ class AdaGram:
         if self._guide:
             _, mixtures = self._guide
             words = owners(mixtures.sense_offsets)
-            senses = np.arange(len(words)) - mixtures.sense_offsets[words]
+            senses = places_in_runs(mixtures.sense_offsets)
             fits = senses < self._settings.max_senses
             counts[words[fits], senses[fits]] = (mixtures.priors * self._counts[words])[fits]
 

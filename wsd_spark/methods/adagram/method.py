@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from wsd_spark.text.vocabulary import Vocabulary
 
 _GUIDE = IceMethod()  # a quick clustering starts AdaGram's senses
+_GUIDE_RATE = 0.05  # twice the usual, as it has few epochs
 
 
 class AdaGramMethod(Method):
@@ -102,7 +103,7 @@ def _guide_settings(settings: Settings, n_tokens: int) -> Settings | None:
     shared = settings.training.model_dump(include={"replicas", "vector_size", "merge"})
     sections = {
         "method": _GUIDE.name,
-        "training": TrainingSettings(**shared, epochs=epochs, learning_rate=0.05),
+        "training": TrainingSettings(**shared, epochs=epochs, learning_rate=_GUIDE_RATE),
         "senses": SenseSettings(**settings.senses.model_dump(exclude={"temperature"})),
         "ice": settings.ice.model_copy(update={"rule": "centroid"}),
     }

@@ -17,10 +17,8 @@ class TreeRule(Rule):
     name = "tree"
     nodes: Array
     path_offsets: Array
-    path_steps: Array
-    """Each is 2 · node + bit."""
-    first_word: int = 0
-    """More frequent words than this are no context: subsampling kept most of them out of training."""
+    path_steps: Array  # each is 2 · node + bit
+    first_word: int = 0  # more frequent words than this are no context: subsampling kept most of them out of training
 
     def is_context(self, word: int, target: int) -> bool:
         return word >= self.first_word

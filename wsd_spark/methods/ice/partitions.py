@@ -17,7 +17,8 @@ _LENIENCY = 0.08  # see `kernels.linkage.link`
 _USUAL_COHESION = 0.7
 """In ordinary prose, the mean cosine between a fine cluster and its nearest other stays below this."""
 _USUAL_SHARE = 2e-5  # the share of the corpus of a word to which `ice.ambiguous_below` applies as it is
-_FREQUENCY_WEIGHT = 0.06
+_FREQUENCY_WEIGHT = 0.06  # for each factor e from that share
+_LOG_RANGE = -1, 1.5  # beyond so many factors, frequency tells no more
 _SAME_SENSE, _OTHER_SENSE = 0.15, -0.35
 """In a rebuild, what is added to the similarity of two clusters by where the previous model put them."""
 _SON_POINTS, _SON_DIMENSIONS = 400, 4
@@ -28,21 +29,16 @@ class Cloud(NamedTuple):
 
     points: Array
     weights: Array
-    direction: Array
-    """The word's own direction in the same space."""
-    share: float
-    """Its share of the corpus."""
-    fit_vectors: Callable[[Array], Array]
-    """Centred sense vectors for a labelling of the points."""
-    earlier: Array | None = None
-    """The posteriors that a previous model gives the points."""
+    direction: Array  # the word's own direction in the same space
+    share: float  # its share of the corpus
+    fit_vectors: Callable[[Array], Array]  # centred sense vectors for a labelling of the points
+    earlier: Array | None = None  # the posteriors that a previous model gives the points
 
 
 class Partition(NamedTuple):
     centres: Array
     shares: Array
-    groups: Array
-    """Centres with the same value here are one sense."""
+    groups: Array  # centres with the same value here are one sense
 
 
 def partition(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
@@ -115,9 +111,9 @@ def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -
 
 def _ambiguous_below(cloud: Cloud, cosines: Array, shares: Array, settings: IceSettings) -> float:
     # Where clusters have near twins, as in formulaic text, groups that are merely unrelated stand out as well.
-    cohesion = shares @ (cosines - 2 * np.eye(len(cosines))).max(axis=1)
+    cohesion = shares @ (cosines - 2 * np.eye(len(cosines))).max(axis=1)  # with any but itself
     # Frequent words have more meanings (Zipf 1945), so less evidence is asked of them.
-    likeliness = _FREQUENCY_WEIGHT * np.clip(np.log(cloud.share / _USUAL_SHARE), -1, 1.5)
+    likeliness = _FREQUENCY_WEIGHT * np.clip(np.log(cloud.share / _USUAL_SHARE), *_LOG_RANGE)
     return settings.ambiguous_below + max(cohesion - _USUAL_COHESION, 0) + likeliness
 
 
@@ -127,7 +123,7 @@ def _by_merging(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -
     groups = np.arange(len(clustering.centres))
     while groups.any():
         vectors = unit(cloud.fit_vectors(groups[clustering.labels]))
-        cosines = vectors @ vectors.T - 3 * np.eye(len(vectors))
+        cosines = vectors @ vectors.T - 3 * np.eye(len(vectors))  # none merges with itself
         if cosines.max() < settings.merge_above:
             break
         keep, drop = np.unravel_index(cosines.argmax(), cosines.shape)

@@ -7,6 +7,8 @@ import numpy as np
 from wsd_spark.arrays import Array, pad_rows, rarity, unit
 from wsd_spark.config.settings import IceSettings
 
+_LEAST_VARIANCE = 0.1  # of the mean, so that whitening does not blow up noise
+
 
 class Space(NamedTuple):
     """Padded rows, one for each word."""
@@ -34,5 +36,7 @@ def make_space(targets: Array, contexts: Array | None, counts: Array, settings: 
     weights = (counts * rarity(counts) / counts.sum()).astype(np.float32)
     directions = unit(centred)
     variances, axes = np.linalg.eigh((directions.T * weights) @ directions)
-    damping = (axes * np.maximum(variances, 0.1 * variances.mean() + 1e-20) ** (-settings.whitening / 2)) @ axes.T
+    damping = (
+        axes * np.maximum(variances, _LEAST_VARIANCE * variances.mean() + 1e-20) ** (-settings.whitening / 2)
+    ) @ axes.T
     return Space(pad_rows(targets), pad_rows(contexts), pad_rows(unit(centred @ damping) * rarity(counts)[:, None]))

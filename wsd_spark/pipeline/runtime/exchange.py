@@ -27,8 +27,7 @@ _NUMBER = np.dtype("<i8")  # a bound, or the length of an index
 class _Place(NamedTuple):
     dtype: str
     shape: tuple[int, ...]
-    offset: int
-    """From the start of the bucket."""
+    offset: int  # from the start of the bucket
 
     def array_in(self, content: memoryview) -> Array:
         return np.frombuffer(content, self.dtype, math.prod(self.shape), self.offset).reshape(self.shape)

@@ -16,7 +16,7 @@ from wsd_spark.pipeline.runtime.exchange import read_bucket, write_buckets
 from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.read import part_file
 from wsd_spark.text.tokeniser import Tokeniser
-from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
+from wsd_spark.text.vocabulary import Vocabulary, ids_of, pack_words, unpack_words
 from wsd_spark.training.sampling import derive_seed
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
@@ -52,14 +52,11 @@ class Corpus(NamedTuple):
 
 class PartTokens(NamedTuple):
     tokens: Array
-    sources: Array
-    """Each token's position in the part's stored tokens, which include the words that were dropped."""
-    documents: Array
-    """Where each document starts in `tokens`, and where the last ends."""
+    sources: Array  # each token's position in the part's stored tokens, which include the words that were dropped
+    documents: Array  # where each document starts in `tokens`, and where the last ends
     passages: Array
     """Likewise for passages: documents, with short neighbours joined, so that sentence-a-line text keeps its topics."""
-    withheld: Array
-    """Whether each passage is kept out of the build, to test pseudo-words on."""
+    withheld: Array  # whether each passage is kept out of the build, to test pseudo-words on
 
 
 def count_words(work: Work, text: Stage, settings: Settings, allowed: Collection[str] | None = None) -> Corpus:
@@ -127,7 +124,7 @@ def _load(uri: str) -> tuple[Vocabulary, dict[str, int]]:
     """The vocabulary, and the id that each word of the text has in it."""
     arrays = read_bucket(uri)
     vocabulary = Vocabulary(unpack_words(arrays["words"]), np.array(arrays["counts"]))
-    ids = dict(zip(vocabulary.words, range(len(vocabulary)), strict=True))
+    ids = ids_of(vocabulary.words)
     halves = unpack_words(arrays["pairs"])
     for pair in zip(halves[0::2], halves[1::2], strict=True):
         ids.update(dict.fromkeys(pair, ids[pseudowords.name(pair)]))

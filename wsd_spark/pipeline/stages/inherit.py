@@ -28,8 +28,7 @@ _NOT_OF_SENSES = (
 
 
 class Inheritance(NamedTuple):
-    stage: Stage
-    """Its result is the previous model's manifest, unless that model is too damaged to tag."""
+    stage: Stage  # its result is the previous model's manifest, unless that model is too damaged to tag
     holds_senses: bool
     """Whether the previous senses stay while the text bears them out. Otherwise only their numbers are kept."""
 

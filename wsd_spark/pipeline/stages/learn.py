@@ -26,8 +26,7 @@ class LearningStages:
         self.vocabulary = corpus.vocabulary
         self.n_tokens = corpus.n_tokens
         self.given_vectors = given
-        self.curve: list[dict[str, float]] = []
-        """Of the latest training."""
+        self.curve: list[dict[str, float]] = []  # of the latest training
 
     def train(self, training: TrainingPass, key: Sequence[object]) -> Stage:
         stage = train(self._work, self._corpus, shuffle(self._work, self._corpus), training, key)

@@ -16,11 +16,10 @@ from wsd_spark.pipeline.stages.read import part_file
 from wsd_spark.senses.occurrences import windows_at
 from wsd_spark.text.function_words import function_words
 from wsd_spark.text.tokeniser import Tokeniser
-from wsd_spark.text.vocabulary import unpack_words
+from wsd_spark.text.vocabulary import ids_of, unpack_words
 from wsd_spark.training.sampling import choose, derive_seed
 
-BUCKET_VALUES = 16_000_000
-"""Word ids in all the windows of a bucket, which one task holds at once."""
+BUCKET_VALUES = 16_000_000  # word ids in all the windows of a bucket, which one task holds at once
 DOCUMENTS_PER_PART = 1 << 32
 """A document's or passage's number in the corpus is its part's times this, plus its own within the part."""
 _TO_DESCRIBE = 100  # occurrences that are sampled of a word that may not split
@@ -105,7 +104,7 @@ def _numbered(offsets: Array, positions: Array) -> Array:
 
 
 def _held_out_tests(corpus: Corpus, source: PartTokens, stored: Bucket, reach: int) -> Bucket:
-    halves = {word: number for number, word in enumerate(np.ravel(corpus.pairs).tolist())}
+    halves = ids_of(np.ravel(corpus.pairs).tolist())
     half_of = np.array([*(halves.get(word, -1) for word in unpack_words(stored["words"])), -1])
     positions = np.flatnonzero(np.repeat(source.withheld, np.diff(source.passages)))
     found = half_of[stored["tokens"][source.sources[positions]]]
