@@ -14,6 +14,8 @@ __all__ = ["InputError", "ModelError", "UnknownWordError", "WsdError", "load"]
 
 def load(location: str | os.PathLike[str]) -> "Model":
     """Open the current version of a model folder. Local arrays are memory-mapped, and no JVM starts."""
+    import numpy  # noqa: F401  # from deep in a chain of imports, CPython takes half as long again to load it
+
     from wsd_spark.opening import open_model
 
     return open_model(location)

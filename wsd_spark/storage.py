@@ -23,8 +23,7 @@ from wsd_spark.errors import InputError, WsdError
 P = ParamSpec("P")
 R = TypeVar("R")
 
-RETRY_SECONDS = (0.1, 0.5, 2.0)
-"""The pauses before each new attempt, after a failure that may pass."""
+RETRY_SECONDS = (0.1, 0.5, 2.0)  # the pauses before each new attempt, after a failure that may pass
 REQUESTS_AT_ONCE = 16
 _LASTING = {errno.ENOENT, errno.EACCES, errno.EPERM, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ELOOP}
 _LASTING |= {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ENAMETOOLONG, errno.EINVAL, errno.EPIPE}
@@ -33,6 +32,7 @@ _STORE_ERROR = re.compile(r"AWS Error|google::cloud|Azure Error|HDFS")
 _SCHEMES = {"s3a": "s3", "gcs": "gs"}
 _URI = re.compile(r"([a-z][a-z0-9+.-]+)://([^/]*)(.*)", re.DOTALL)
 _ALIGNMENT = 64
+_STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}  # even if they lead to files
 
 
 class Entry(NamedTuple):
@@ -121,7 +121,8 @@ def is_inside(uri: str, folder: str) -> bool:
 def is_stream(uri: str) -> bool:
     """Whether a location is a pipe or a device, which is written to and never replaced."""
     path = absolute(uri)
-    return is_local(uri) and os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    is_special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return is_local(uri) and (is_special or path in _STANDARD_STREAMS)
 
 
 def resolve(uri: str) -> tuple[fs.FileSystem, str]:
@@ -272,7 +273,8 @@ def open_write(uri: str, durable: bool = False) -> Iterator[IO[bytes]]:
 
 def _send(spooled: str, uri: str) -> None:
     if is_local(uri):
-        with open(spooled, "rb") as source, open(absolute(uri), "wb") as stream:
+        descriptor = _STANDARD_STREAMS.get(absolute(uri))
+        with open(spooled, "rb") as source, open(os.dup(descriptor) if descriptor else absolute(uri), "wb") as stream:
             shutil.copyfileobj(source, stream)
     else:
         filesystem, path = resolve(uri)

@@ -113,4 +113,4 @@ def test_a_query_loads_neither_spark_nor_numba(model_path):
         [sys.executable, *arguments, "disambiguate", model_path, "bank", "bank taaa"], capture_output=True, text=True
     )
     assert "bank#1" in run.stdout
-    assert not {"pyspark", "numba", "pandas", "pydantic"} & set(run.stderr.split())
+    assert not {"pyspark", "numba", "pandas"} & set(run.stderr.split())

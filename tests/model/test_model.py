@@ -1,4 +1,6 @@
 import runpy
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -197,3 +199,12 @@ def test_escapes_in_a_model_stay_text_on_the_terminal(command, tmp_path):
     assert code == 0
     assert "\\x1b[2j\\x9b#1" in out
     assert "\x1b" not in out
+
+
+def test_a_query_from_python_imports_nothing_heavy(model_path):
+    script = (
+        f"import sys, wsd_spark; wsd_spark.load({model_path!r}).disambiguate('bank', 'bank taaa'); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "wsd_spark.model.model" in loaded
+    assert not {"pydantic", "numba", "pandas", "scipy", "pyspark"} & set(loaded)

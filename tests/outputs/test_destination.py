@@ -3,6 +3,8 @@
 import os
 import shutil
 import stat
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -66,6 +68,20 @@ def test_not_even_force_replaces_a_file_of_the_model(sh, writer):
         sh.fails(f"{writer} --out {out}", "left alone")
         sh.fails(f"{writer} --out {out} --force", "would replace the input")
     assert content() == before
+
+
+def test_nor_one_of_a_version_that_is_linked_or_copied(sh):
+    os.symlink(next(Path("m/versions").iterdir()), "linked")
+    shutil.copytree("linked", "copied")
+    for version in "linked", "copied":
+        sh.fails(f"report {version} --out {version}/manifest.json --force", "would replace the input")
+
+
+def test_standard_output_is_written_to_even_if_it_leads_to_a_file(sh):
+    sh("export m --format word2vec --out senses.txt")
+    command = f"{Path(sys.executable).with_name('wsd-spark')} export m --format word2vec --out /dev/stdout"
+    subprocess.run(f"(echo before; {command}; echo after) > log", shell=True, check=True)
+    assert Path("log").read_text() == f"before\n{Path('senses.txt').read_text()}after\n"
 
 
 @pytest.mark.parametrize("writer", FILE_WRITERS)

@@ -90,6 +90,38 @@ def test_other_options_resume_nothing(sh):
     assert set(pd.read_parquet("tagged").word) == {"bank"}
 
 
+def test_another_model_behind_the_same_link_resumes_nothing(sh, adagram_path):
+    os.symlink(next(Path("m/versions").iterdir()), "live")
+    cut("c")
+    sh.fails(TAG.replace(" m ", " live "), "c.txt.gz")
+    write("c", "bank")
+    os.unlink("live")
+    os.symlink(next(Path(adagram_path, "versions").iterdir()), "live")
+    assert "Resuming" not in sh(TAG.replace(" m ", " live "))
+
+
+def test_a_finished_part_that_has_been_cut_is_tagged_again(sh):
+    cut("c")
+    sh.fails(TAG, "c.txt.gz")
+    write("c", "bank")
+    next(Path(".tagged.unfinished/output").glob("part-*")).write_bytes(b"")
+    assert "Resuming with 1 of 3" in sh(TAG)
+    assert len(pd.read_parquet("tagged")) == 3 * 20 * 13
+
+
+def test_files_and_read_only_folders_of_the_user_stay(sh, monkeypatch):
+    sh(TAG)
+    theirs = ["part-1-notes.md", "part-00000-0000.parquet.csv", "part-00000-ab12.snappy.parquet", "_gold/key"]
+    Path("tagged/_gold").mkdir()
+    for name in theirs:
+        Path("tagged", name).write_text("mine")
+    sh(TAG)
+    monkeypatch.setattr(os, "access", lambda path, _: not path.endswith("_gold"))  # no mode stops root
+    monkeypatch.setattr("wsd_spark.outputs.staging._exchange", lambda *_: pytest.fail("the folder was swapped"))
+    sh(TAG)
+    assert [Path("tagged", name).read_text() for name in theirs] == ["mine"] * 4
+
+
 class Killed(BaseException):
     pass
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from wsd_spark.versions.numbering import Past, inherit_numbers
+from wsd_spark.versions.numbering import Past, inherit_numbers, inherit_sole_number
 
 
 def senses(*sizes):
@@ -41,4 +41,4 @@ def test_a_live_key_is_not_given_up_for_a_retired_twin():
 
 def test_a_word_that_returns_with_one_sense_gets_its_main_one():
     retired = past((1, [1] + [0] * 9), (4, [1] * 9 + [0]))
-    assert inherit_numbers(senses(10), np.zeros((10, 0)), NONE, retired).tolist() == [4]
+    assert inherit_sole_number(np.zeros((10, 0)), NONE, retired, trusts_live=True) == 4

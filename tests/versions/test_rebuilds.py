@@ -284,3 +284,123 @@ def test_a_dry_run_with_given_vectors_forecasts_no_training(sh):
     forecast = sh.json(f"{BUILD} --dry-run --set ice.vectors=vectors.txt")
     assert forecast["epochs"] == forecast["rounds"] == 0
     assert forecast["words"] == 3
+
+
+def bank(sh, topics, seed, options="", **more):
+    """Rebuild with *bank* in these topics, and return its key in each."""
+    corpus(seed=seed, ambiguous=AMBIGUOUS | {"bank": topics}, **more)
+    sh(f"{BUILD} {options}")
+    return {topic: key for (_, topic), key in meanings(ambiguous={"bank": topics}).items()}
+
+
+@pytest.mark.parametrize("history", [[(), (0,)], [(), (1,)], [(0,), (1,)], [(1,), (0,)]], ids=str)
+def test_a_word_that_is_left_with_one_sense_keeps_that_meanings_number(sh, history):
+    first = bank(sh, (0, 1), 0)
+    for seed, topics in enumerate([*history, (0, 1)], 1):
+        assert bank(sh, topics, seed).items() <= first.items()
+
+
+@pytest.mark.parametrize("topic", [0, 1])
+def test_so_it_does_in_much_more_text(sh, topic):
+    first = bank(sh, (0, 1), 0, n_documents=640)
+    assert bank(sh, (topic,), 1, n_documents=2800) == {topic: first[topic]}
+
+
+def test_a_sole_meaning_that_is_new_gets_a_new_number(sh):
+    bank(sh, (0, 1), 0)
+    assert bank(sh, (5,), 1) == {5: "bank#3"}
+
+
+def test_naming_another_previous_model_still_protects_the_one_that_is_replaced(sh):
+    corpus(n_documents=640)
+    sh("build corpus.txt --out old")
+    assert bank(sh, (0, 1, 4), 1, "--previous old")[4] == "bank#3"
+    assert bank(sh, (0, 1, 6), 2, "--previous old")[6] == "bank#4"
+    corpus(n_documents=400)
+    sh.fails(f"{BUILD} --previous old", "collapsed from 120,000 tokens")
+
+
+def two_builds(sh):
+    """Returns the first one's version."""
+    corpus()
+    first = sh.json(BUILD)["version"]
+    corpus(seed=1)
+    sh(BUILD)
+    return first
+
+
+def zero(name):
+    path = Path(f"m/versions/{version()}/{name}.npy")
+    path.write_bytes(path.read_bytes()[:128].ljust(path.stat().st_size, b"\0"))
+
+
+def test_an_older_version_that_is_named_as_previous_is_kept(sh):
+    first = two_builds(sh)
+    corpus(seed=2)
+    sh(f"{BUILD} --previous m/versions/{first}")
+    assert "up to date" in sh(f"{BUILD} --previous m/versions/{first}")
+
+
+def test_rolling_back_to_a_private_model_takes_the_text_out_of_the_other(sh):
+    corpus()
+    sh(f"{BUILD} --set senses.examples=false")
+    sh(BUILD)
+    sh("rollback m")
+    assert quoted("m") == []
+    sh("rollback m")
+    assert "Published" in sh(BUILD)
+    assert wsd_spark.load("m").examples("bank")
+
+
+def test_a_rollback_after_another_build_is_no_undoing(sh):
+    two_builds(sh)
+    sh(f"{BUILD} --set ice.write_centroids=centroids")
+    next(Path("centroids").glob("part-*")).write_bytes(b"")
+    assert "Published" in sh(f"{BUILD} --set ice.write_centroids=centroids")
+    sh("rollback m")
+    corpus(seed=2)
+    sh(BUILD)
+    sh("rollback m")
+    assert sh.json(BUILD)["status"] == "rejected"
+
+
+def test_a_rejection_outlasts_a_damaged_pointer(sh):
+    good = two_builds(sh)
+    sh("rollback m")
+    Path("m/current.json").write_text("")
+    assert sh.json(BUILD)["status"] == "rejected"
+    assert version() == good
+    zero("vectors")
+    sh.fails(BUILD, "is damaged, and a model from this input")
+
+
+def test_a_repair_keeps_the_whole_version_and_not_the_damaged_one(sh):
+    first = two_builds(sh)
+    zero("vectors")
+    sh(BUILD)
+    assert first in sh("rollback m")
+
+
+def test_numbers_are_not_taken_from_an_older_version_that_lacks_the_latest(sh):
+    two_builds(sh)
+    zero("priors")
+    sh.fails(BUILD, "--fresh")
+
+
+def test_publishing_the_same_import_again_keeps_the_one_before(sh):
+    for seed in 0, 1:
+        corpus(seed=seed)
+        sh("build corpus.txt --out source --set method=adagram")
+        sh(f"export source --format adagram --out {seed}.adagram")
+    sh("import 0.adagram --out m")
+    first = version()
+    for _ in range(2):
+        sh("import 1.adagram --out m")
+    assert first in sh("rollback m")
+
+
+@pytest.mark.parametrize("folder", ["m", "."])
+def test_centroids_around_the_model_are_refused_before_any_work(sh, folder):
+    corpus()
+    sh.fails(f"{BUILD} --set ice.write_centroids={folder}", "its own folder")
+    assert not Path("m.work").exists()

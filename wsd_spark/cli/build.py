@@ -44,13 +44,13 @@ def build(
     from wsd_spark.pipeline import build as pipeline
     from wsd_spark.pipeline.request import BuildRequest
     from wsd_spark.pipeline.runtime.workers import Workers
-    from wsd_spark.versions.publishing import rejection
+    from wsd_spark.versions.publishing import REJECTED
 
     with showing_progress() as progress, Workers(master) as workers:
         request = BuildRequest(inputs, out, settings, work_dir, previous, until, fresh, force)
         summary = (pipeline.dry_run if dry_run else pipeline.build)(request, workers, progress)
     if summary.get("status") == "rejected":
-        note(rejection(out))
+        note(f"{out} stays as it is: {REJECTED}")
     if as_json:
         say_json(summary)
     elif dry_run:

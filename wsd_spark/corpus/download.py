@@ -16,8 +16,7 @@ from wsd_spark import storage
 from wsd_spark.corpus.files import CHUNK_BYTES
 from wsd_spark.errors import InputError, WsdError
 
-OnBytes = Callable[[int, int | None], None]
-"""Told the bytes so far, and the total if the server gives it."""
+OnBytes = Callable[[int, int | None], None]  # told the bytes so far, and the total if the server gives it
 
 TIMEOUT_SECONDS = 60
 RETRY_SECONDS = (0.0, 1.0, 4.0)

@@ -31,8 +31,7 @@ class Part(NamedTuple):
     """The work of one task."""
 
     spans: tuple[Span, ...]
-    size: int
-    """Estimated bytes of text."""
+    size: int  # estimated bytes of text
 
 
 class InputPlan(NamedTuple):

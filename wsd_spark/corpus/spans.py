@@ -13,15 +13,12 @@ MAX_RECORD_BYTES = 1 << 29
 
 class Span(NamedTuple):
     uri: str
-    label: str
-    """The file's name in document ids."""
-    format: Format | None = None
-    """None for a small file, which its task recognises."""
+    label: str  # the file's name in document ids
+    format: Format | None = None  # none for a small file, which its task recognises
     start: int = 0
     stop: int | None = None
     """Bytes of the file as stored, or row groups of a Parquet file. None is the end."""
-    header: bytes = b""
-    """What comes before the first page of a split dump."""
+    header: bytes = b""  # what comes before the first page of a split dump
 
     def prefix(self) -> str:
         """What precedes a line number in an id. Only a file's first span can count lines from the top."""

@@ -14,8 +14,7 @@ MAX_EXAMPLES = 5
 class Tally:
     documents: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
-    bad: int = 0
-    """How many of the skipped records were unreadable, as opposed to unwanted."""
+    bad: int = 0  # how many of the skipped records were unreadable, as opposed to unwanted
     examples: list[str] = field(default_factory=list)
 
     def skip(self, reason: str, count: int = 1) -> None:

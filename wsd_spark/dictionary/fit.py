@@ -37,9 +37,11 @@ _DEGREE_POWER = 0.75
 class Groundwork(NamedTuple):
     """A lexicon laid over a vocabulary."""
 
+    vectors: WordVectors
+    lexicon: Lexicon
+    settings: LexiconSettings
     inventory: Inventory
-    lemma_words: csr_array
-    """For each headword, its tokens that have a vector."""
+    lemma_words: csr_array  # for each headword, its tokens that have a vector
     near: Neighbourhoods
     problem: Problem
 
@@ -68,23 +70,21 @@ def prepare(vectors: WordVectors, lexicon: Lexicon, settings: LexiconSettings) -
     directions = vectors.directions(vectors.targets)
     guesses = (1 + near.degrees) ** _DEGREE_POWER
     problem = problem_of(unit(lemma_words @ directions), inventory.offsets, guesses, near.words, directions, settings)
-    return Groundwork(inventory, lemma_words, near, problem)
+    return Groundwork(vectors, lexicon, settings, inventory, lemma_words, near, problem)
 
 
 def fit_model(source: Model, lexicon: Lexicon, settings: LexiconSettings, report: Callable[[str], None]) -> Contents:
     if settings.prior == "frequencies" and not any(entry.frequency for entry in lexicon.entries):
         raise InputError(f"{lexicon.uri} has no sense frequencies. Set lexicon.prior to order or fitted.")
-    vectors = word_vectors_of(source)
-    groundwork = prepare(vectors, lexicon, settings)
+    groundwork = prepare(word_vectors_of(source), lexicon, settings)
     solution = solve(groundwork.problem, settings)
-    for message in _notes(groundwork, solution, lexicon.uri):
+    for message in _notes(groundwork, solution):
         report(message)
     inventory = groundwork.inventory
     prior = settings.prior
     if prior == "auto":
         prior = "frequencies" if inventory.frequencies.any() else "fitted"
-    forms = _forms(inventory, lexicon, vectors, settings.language or lexicon.language or "en")
-    contents = _assemble(groundwork, solution, _priors(inventory, solution, prior), vectors, lexicon, forms, settings)
+    contents = _assemble(groundwork, solution, _priors(inventory, solution, prior))
     record = FitRecord(
         lexicon=lexicon.uri,
         source=source.manifest.version,
@@ -100,7 +100,8 @@ def fit_model(source: Model, lexicon: Lexicon, settings: LexiconSettings, report
     return contents.noting(kind=Kind.lexicon, fit=record)
 
 
-def _notes(groundwork: Groundwork, solution: FittedSenses, uri: str) -> list[str]:
+def _notes(groundwork: Groundwork, solution: FittedSenses) -> list[str]:
+    uri = groundwork.lexicon.uri
     notes = []
     dangling = groundwork.near.dangling
     unspelt = groundwork.inventory.unspelt
@@ -128,26 +129,20 @@ def _priors(inventory: Inventory, solution: FittedSenses, kind: str) -> Array:
     return word_shares(masses[kind], inventory.offsets)
 
 
-def _forms(inventory: Inventory, lexicon: Lexicon, vectors: WordVectors, language: str) -> list[Form]:
+def _forms(groundwork: Groundwork) -> list[Form]:
+    vectors, lexicon, settings, inventory, *_ = groundwork
     spelt = vectors.tokeniser.headwords([form for form, _, _ in lexicon.forms])
     lemmas = vectors.tokeniser.headwords([lemma for _, lemma, _ in lexicon.forms])
     listed = list(zip(spelt, lemmas, [pos for _, _, pos in lexicon.forms], strict=True))
-    found = readings(inventory, listed, language, vectors.vocabulary)
+    found = readings(inventory, listed, settings.language or lexicon.language or "en", vectors.vocabulary)
     forms = settle_forms((form, word, part_bits(pos), weight) for form, word, pos, weight in found)
     return list(compress(forms, ~are_too_common(forms, inventory, vectors.vocabulary)))
 
 
-def _assemble(
-    groundwork: Groundwork,
-    solution: FittedSenses,
-    priors: Array,
-    vectors: WordVectors,
-    lexicon: Lexicon,
-    forms: list[Form],
-    settings: LexiconSettings,
-) -> Contents:
+def _assemble(groundwork: Groundwork, solution: FittedSenses, priors: Array) -> Contents:
     """Each word's senses are put in falling order of prior."""
-    inventory = groundwork.inventory
+    vectors, lexicon, settings, inventory, *_ = groundwork
+    forms = _forms(groundwork)
     order = np.lexsort([-priors, owners(inventory.offsets)])
     senses = [inventory.senses[sense] for sense in order]
     keys = [sense.key for sense in senses]
@@ -164,15 +159,15 @@ def _assemble(
             context_words=strongest(groundwork.near.words, unglossed, N_CONTEXT_WORDS)[order],
         ),
     }
-    mixtures = _one_component_each(inventory.offsets, priors[order], _directions(groundwork, solution, settings)[order])
+    mixtures = _one_component_each(inventory.offsets, priors[order], _directions(groundwork, solution)[order])
     vocabulary, rule = _rule(vectors, settings)
     return assemble(Kind.lexicon, vectors.tokeniser, vocabulary, mixtures, rule, arrays)
 
 
-def _directions(groundwork: Groundwork, solution: FittedSenses, settings: LexiconSettings) -> Array:
+def _directions(groundwork: Groundwork, solution: FittedSenses) -> Array:
     """A context is scored against the direction in which a sense has moved from its anchor."""
     of_words = groundwork.problem.words.values[owners(groundwork.inventory.offsets)]
-    shifts = solution.vectors - np.float32(settings.anchoring) * of_words
+    shifts = solution.vectors - np.float32(groundwork.settings.anchoring) * of_words
     shifts[groundwork.is_isolated] = 0
     return unit(shifts)
 

@@ -21,12 +21,9 @@ class Inventory(NamedTuple):
     headwords: list[str]
     offsets: Array
     senses: list[SenseEntry]
-    ranks: Array
-    """Each sense's place, from 1, among those of its lemma and part of speech."""
-    variants: list[tuple[str, int, str | None]]
-    """Other spellings, each with its headword and part of speech."""
-    unspelt: list[str]
-    """Keys that were left out because their lemma holds no token."""
+    ranks: Array  # each sense's place, from 1, among those of its lemma and part of speech
+    variants: list[tuple[str, int, str | None]]  # other spellings, each with its headword and part of speech
+    unspelt: list[str]  # keys that were left out because their lemma holds no token
 
     @property
     def frequencies(self) -> Array:

@@ -10,8 +10,7 @@ class SenseEntry(NamedTuple):
     key: str
     lemma: str
     pos: str | None
-    concept: str
-    """The id of its synset or, where there are no synsets, its own key."""
+    concept: str  # the id of its synset or, where there are no synsets, its own key
     frequency: float = 0
 
 
@@ -23,8 +22,7 @@ class Lexicon:
     language: str = ""
     entries: list[SenseEntry] = field(default_factory=list)
     glosses: dict[str, str] = field(default_factory=dict)
-    examples: dict[str, str] = field(default_factory=dict)
-    """By concept, all its example sentences as one text."""
+    examples: dict[str, str] = field(default_factory=dict)  # by concept, all its example sentences as one text
     edges: list[tuple[str, str]] = field(default_factory=list)
     """Pairs of concepts. Their direction does not matter."""
     forms: list[tuple[str, str, str | None]] = field(default_factory=list)

@@ -25,12 +25,9 @@ class Link(NamedTuple):
     sense: str
     count_in_corpus: int
     label: str
-    target: str | None
-    """The dictionary's sense, or None if none is near enough."""
-    confidence: float
-    """The best dictionary sense's probability among those of the word."""
-    similarity: float
-    """The highest cosine with any of them."""
+    target: str | None  # the dictionary's sense, or None if none is near enough
+    confidence: float  # the best dictionary sense's probability among those of the word
+    similarity: float  # the highest cosine with any of them
     gloss: str
 
 

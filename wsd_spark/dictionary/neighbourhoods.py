@@ -16,12 +16,9 @@ _MOST_EDGES = 100  # a concept with more edges takes words from an even sample o
 
 
 class Neighbourhoods(NamedTuple):
-    words: csr_array
-    """A row of weights for each sense, with a column for each word of the vocabulary."""
-    degrees: Array
-    """How many concepts each sense's concept is joined to."""
-    dangling: list[tuple[str, str]]
-    """Edges with an end that the lexicon lacks."""
+    words: csr_array  # a row of weights for each sense, with a column for each word of the vocabulary
+    degrees: Array  # how many concepts each sense's concept is joined to
+    dangling: list[tuple[str, str]]  # edges with an end that the lexicon lacks
 
 
 def bags_of(texts: Sequence[str], tokeniser: Tokeniser, vocabulary: Vocabulary) -> csr_array:

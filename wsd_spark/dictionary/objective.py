@@ -16,8 +16,7 @@ _LEAST_FORCE = 0.1  # of their weights, so that neighbours that cancel out are n
 class FittedSenses(NamedTuple):
     vectors: Array
     weights: Array
-    losses: Array
-    """The mean loss of a word before each step."""
+    losses: Array  # the mean loss of a word before each step
     n_unsettled: int
 
 

@@ -23,18 +23,17 @@ class _Comparison(NamedTuple):
     metric: str = ""
     old: float = 0.0
     new: float = 0.0
-    obstacle: str = ""
-    """Why the two cannot be compared."""
+    obstacle: str = ""  # why the two cannot be compared
 
 
 def check_scores(
-    new: Model, previous: Model | None, datasets: Sequence[Dataset], settings: Settings, force: bool
+    new: Model, baselines: list[Model], datasets: Sequence[Dataset], settings: Settings, force: bool
 ) -> list[str]:
     """Returns what could not be compared, which only `force` lets pass."""
-    if previous is None:
+    if not baselines:
         return ["The gate could not compare the model with another, as there is none yet."]
     passed_over = []
-    for name, metric, old, now, obstacle in _comparisons(new, previous, datasets, settings):
+    for name, metric, old, now, obstacle in _comparisons(new, baselines, datasets, settings):
         if obstacle and not force:
             raise WsdError(
                 f"Not published: the gate cannot compare the models on {name}, as {obstacle}.\n"
@@ -50,11 +49,13 @@ def check_scores(
     return passed_over
 
 
-def _comparisons(new: Model, previous: Model, datasets: Sequence[Dataset], settings: Settings) -> Iterator[_Comparison]:
-    for dataset in datasets:
-        yield _on_dataset(new, previous, dataset)
-    if settings.pseudowords.pairs:
-        yield _on_pseudo_words(new, previous, settings)
+def _comparisons(
+    new: Model, olds: list[Model], datasets: Sequence[Dataset], settings: Settings
+) -> Iterator[_Comparison]:
+    for previous in olds:
+        yield from (_on_dataset(new, previous, dataset) for dataset in datasets)
+        if settings.pseudowords.pairs:
+            yield _on_pseudo_words(new, previous, settings)
 
 
 def _on_dataset(new: Model, previous: Model, dataset: Dataset) -> _Comparison:

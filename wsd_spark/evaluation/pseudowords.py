@@ -15,8 +15,7 @@ from wsd_spark.text.function_words import function_words
 from wsd_spark.text.vocabulary import Vocabulary
 
 NAME = "pseudo-words"
-HELD_OUT = 0.05
-"""The share of the documents that a build with pseudo-words keeps for testing them."""
+HELD_OUT = 0.05  # the share of the documents that a build with pseudo-words keeps for testing them
 _SKIPPED = 100  # the commonest one word in so many is never paired
 _POOL_PER_PAIR = 16
 _SHORTEST = 3

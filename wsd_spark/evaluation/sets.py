@@ -6,11 +6,9 @@ from typing import NamedTuple, TypeAlias
 from wsd_spark.model.results import Occurrence
 from wsd_spark.text.tokeniser import LINE_ENDS
 
-Weights: TypeAlias = dict[str, float]
-"""How well each sense applies to one instance."""
+Weights: TypeAlias = dict[str, float]  # how well each sense applies to one instance
 
-Answers: TypeAlias = dict[str, Weights]
-"""What a system says about each instance, by its id."""
+Answers: TypeAlias = dict[str, Weights]  # what a system says about each instance, by its id
 
 _TO_ONE_LINE = str.maketrans(dict.fromkeys(LINE_ENDS, " "))
 
@@ -25,10 +23,8 @@ class Response(NamedTuple):
     """All that a system says about a labelled set."""
 
     answers: Answers
-    missing: list[str]
-    """Words that the system lacks."""
-    withdrawn: dict[str, list[Weights]]
-    """By word, answers to instances that the set no longer has."""
+    missing: list[str]  # words that the system lacks
+    withdrawn: dict[str, list[Weights]]  # by word, answers to instances that the set no longer has
     notes: tuple[str, ...] = ()
 
 
@@ -47,14 +43,10 @@ class Dataset:
 class LabelledSet(Dataset):
     """Occurrences with sense labels, which a system's senses are compared with as clusters."""
 
-    words: dict[str, list[Instance]]
-    """By the word's name in key files, such as `bank.n`."""
-    graded: bool = False
-    """Whether an instance can have several weighted senses."""
-    notes: tuple[str, ...] = ()
-    """What the reader had to guess."""
-    key_file: str = ""
-    """The file that gives its answers, or that would if it were there."""
+    words: dict[str, list[Instance]]  # by the word's name in key files, such as `bank.n`
+    graded: bool = False  # whether an instance can have several weighted senses
+    notes: tuple[str, ...] = ()  # what the reader had to guess
+    key_file: str = ""  # the file that gives its answers, or that would if it were there
 
     @property
     def instances(self) -> list[Instance]:

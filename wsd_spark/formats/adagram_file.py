@@ -15,17 +15,12 @@ class AdaGramFile(NamedTuple):
     discount: float
     words: list[str]
     frequencies: Array
-    codes: Array
-    """Each word's bits from its leaf to the root, then -1."""
-    paths: Array
-    """Likewise its rows of `nodes`, counted from 1, then 0."""
-    counts: Array
-    """The expected occurrences of every prototype of every word, saved or not."""
+    codes: Array  # each word's bits from its leaf to the root, then -1
+    paths: Array  # likewise its rows of `nodes`, counted from 1, then 0
+    counts: Array  # the expected occurrences of every prototype of every word, saved or not
     nodes: Array
-    offsets: Array
-    """Where each word's saved prototypes start in `slots` and `vectors`."""
-    slots: Array
-    """A saved prototype's column in `counts`."""
+    offsets: Array  # where each word's saved prototypes start in `slots` and `vectors`
+    slots: Array  # a saved prototype's column in `counts`
     vectors: Array
 
     def priors(self) -> Array:

@@ -34,8 +34,7 @@ _CONCENTRATION = 1e-4
 class _Senses(NamedTuple):
     """How a file's saved prototypes make up senses."""
 
-    members: Array
-    """Each prototype's sense, counted within its word."""
+    members: Array  # each prototype's sense, counted within its word
     biases: Array
     priors: Array
     numbers: Array

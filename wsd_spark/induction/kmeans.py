@@ -14,8 +14,7 @@ CHAIN_LENGTH = 200
 
 
 class Clustering(NamedTuple):
-    centres: Array
-    """Only those that have points."""
+    centres: Array  # only those that have points
     labels: Array
     inertia: float
 

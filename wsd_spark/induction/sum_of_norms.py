@@ -16,8 +16,7 @@ from wsd_spark.kernels.sum_of_norms import pull_pairs
 from wsd_spark.senses.neighbours import nearest
 
 NEIGHBOURS = 6
-FUSED = 0.02
-"""Centres count as fused when they are closer than this share of the median edge's length."""
+FUSED = 0.02  # centres count as fused when they are closer than this share of the median edge's length
 _SWEEPS = 150
 _PENALTIES = 0.25 * 1.4 ** np.arange(14)  # times the median edge's length
 _MIN_SHARE = 0.05  # of the points, for a cluster to be large
@@ -30,8 +29,7 @@ class Solution:
     points: Array
     centres: Array
     edges: Array
-    pulls: Array
-    """How far each edge has moved its two centres towards each other."""
+    pulls: Array  # how far each edge has moved its two centres towards each other
     penalty: float = 0.0
 
     @classmethod

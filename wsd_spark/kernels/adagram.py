@@ -13,14 +13,12 @@ from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, no_visits, sli
 
 UNUSED = 0.02
 """Senses whose counts add up to less are unused. The first is scored, so that it can be born; the others are not."""
-MIN_POSTERIOR = 1e-3
-"""A sense with a smaller posterior gets its count updated, but not its vector."""
+MIN_POSTERIOR = 1e-3  # a sense with a smaller posterior gets its count updated, but not its vector
 _CACHED_DEPTH = 8  # nodes nearer to the root are in the cache anyway
 
 
 class AdaGramParameters(NamedTuple):
-    senses: Rows
-    """`max_senses` rows for each word."""
+    senses: Rows  # `max_senses` rows for each word
     nodes: Rows
     counts: Array
     """Each word's expected sense counts, and then how far this replica has moved that average, from 0 to 1."""

@@ -24,10 +24,8 @@ class Groups(NamedTuple):
 class Bag(NamedTuple):
     words: Array
     masses: Array
-    slots: Array
-    """Where each word of the vocabulary stands in `words`, or -1."""
-    latest: Array
-    """The last document that each entry was seen in."""
+    slots: Array  # where each word of the vocabulary stands in `words`, or -1
+    latest: Array  # the last document that each entry was seen in
     context: Context
 
 

@@ -14,11 +14,9 @@ from wsd_spark.kernels.steps import window_bounds
 class SpaceRows(NamedTuple):
     targets: Rows
     contexts: Rows
-    features: Rows
-    """What a context word adds to a centroid."""
+    features: Rows  # what a context word adds to a centroid
     window: int
-    skip_repeats: bool
-    """Whether the target word's other occurrences in the window are left out."""
+    skip_repeats: bool  # whether the target word's other occurrences in the window are left out
 
 
 class Context(NamedTuple):

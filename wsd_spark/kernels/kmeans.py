@@ -14,8 +14,7 @@ from wsd_spark.kernels.simd import Floats, Rows, dots, largest, load, row, rows,
 class LloydScratch(NamedTuple):
     sums: Rows
     masses: Array
-    biases: Array
-    """-½‖centre‖², so that the nearest centre has the largest dot product plus bias."""
+    biases: Array  # -½‖centre‖², so that the nearest centre has the largest dot product plus bias
     ids: Array
     lanes: Array
 

@@ -16,16 +16,13 @@ from wsd_spark.kernels.simd import Floats, Rows, dots, load, row, set_row, store
 
 
 class Problem(NamedTuple):
-    words: Rows
-    """A zero row is a word with no vector, whose loss lacks the first term."""
+    words: Rows  # a zero row is a word with no vector, whose loss lacks the first term
     sense_offsets: Array
     log_guesses: Array
-    neighbour_offsets: Array
-    """Multiples of the lane count."""
+    neighbour_offsets: Array  # multiples of the lane count
     neighbours: Array
     strengths: Array
-    contexts: Rows
-    """Of length at most 1."""
+    contexts: Rows  # of length at most 1
     ridge: float
     anchoring: float
     pull: float

@@ -27,12 +27,9 @@ class SkipGramParameters(NamedTuple):
 
 
 class SkipGramScratch(NamedTuple):
-    inputs: Array
-    """The words of the window."""
-    outputs: Array
-    """Its centre, then the negative samples."""
-    coming: Array
-    """The negative samples of the next window, whose rows are on their way to the cache."""
+    inputs: Array  # the words of the window
+    outputs: Array  # its centre, then the negative samples
+    coming: Array  # the negative samples of the next window, whose rows are on their way to the cache
     gains: Array
     changes: Rows
 

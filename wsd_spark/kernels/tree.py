@@ -24,12 +24,9 @@ class Visits(NamedTuple):
     times: Array
     ones: Array
     """How many of a node's visits take bit 1. Like `times`, it is 0 past the last node."""
-    slots: Array
-    """Where each node of the tree stands in `nodes`, or -1."""
-    state: Array
-    """The number of nodes, then the window's start, centre and stop."""
-    first_word: int
-    """Words before this one, the most frequent, are passed over."""
+    slots: Array  # where each node of the tree stands in `nodes`, or -1
+    state: Array  # the number of nodes, then the window's start, centre and stop
+    first_word: int  # words before this one, the most frequent, are passed over
 
 
 def no_visits(paths: Paths, window: int, depth: int, first_word: int = 0) -> Visits:

@@ -16,8 +16,7 @@ from wsd_spark.text.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from wsd_spark.text.indexer import Indexer
 
-PARTS_OF_SPEECH = {"n": 1, "v": 2, "a": 4, "r": 8, "x": 16}
-"""Noun, verb, adjective, adverb and other, as bits."""
+PARTS_OF_SPEECH = {"n": 1, "v": 2, "a": 4, "r": 8, "x": 16}  # noun, verb, adjective, adverb and other, as bits
 ANY_PART = sum(PARTS_OF_SPEECH.values())
 
 

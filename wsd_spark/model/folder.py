@@ -10,30 +10,31 @@ from wsd_spark.model.stored import MANIFEST, Contents, as_damage, deleted, read_
 
 MARKER = "wsd-spark-model.json"
 POINTER = "current.json"
+SPARE_POINTER = "current.spare.json"
 VERSIONS = "versions"
 VERSION_NAME = re.compile("[0-9a-f]{16}")
 
 
 class Pointer(NamedTuple):
-    versions: list[str]
-    """The names of the kept versions, the current one first."""
-    rejected: list[str]
-    """The origins of the versions that were rolled back."""
+    versions: list[str]  # the names of the kept versions, the current one first
+    rejected: list[str]  # the origins of the versions that were rolled back
+    is_rolled_back: bool = False  # whether the last change was a rollback, which another would undo
 
 
-def read_pointer(folder: str) -> Pointer:
-    uri = storage.join(folder, POINTER)
+def read_pointer(folder: str, name: str = POINTER) -> Pointer:
+    uri = storage.join(folder, name)
     if not storage.exists(uri):
         return Pointer([], [])
     with as_damage(folder):
         stored = storage.read_json(uri)
         if not stored["versions"] or not all(map(VERSION_NAME.fullmatch, stored["versions"])):
-            raise ValueError(f"{POINTER} names no version")
-        return Pointer(list(stored["versions"]), list(stored.get("rejected", [])))
+            raise ValueError(f"{name} names no version")
+        return Pointer(list(stored["versions"]), list(stored.get("rejected", [])), stored.get("is_rolled_back", False))
 
 
 def write_pointer(folder: str, pointer: Pointer) -> None:
-    storage.write_json(storage.join(folder, POINTER), pointer._asdict(), durable=True)
+    for name in SPARE_POINTER, POINTER:
+        storage.write_json(storage.join(folder, name), pointer._asdict(), durable=True)
 
 
 def version_uri(folder: str, name: str) -> str:
@@ -42,7 +43,7 @@ def version_uri(folder: str, name: str) -> str:
 
 def root_of(location: str) -> str:
     """The model folder that a location is, or is a version of."""
-    uri = storage.absolute(location)
+    uri = storage.real(location)
     return uri.removesuffix(f"/{VERSIONS}/{storage.name(uri)}") if VERSION_NAME.fullmatch(storage.name(uri)) else uri
 
 
@@ -51,8 +52,10 @@ def model_files(location: str) -> list[str]:
     root = root_of(location)
     if not (entry := storage.stat(root)) or not entry.is_folder:
         return [root]
-    stored = storage.entries(storage.join(root, VERSIONS), recursive=True)
-    return [root, storage.join(root, MARKER), storage.join(root, POINTER), *(entry.uri for entry in stored)]
+    is_lone_version = storage.exists(storage.join(root, MANIFEST))
+    stored = storage.entries(root if is_lone_version else storage.join(root, VERSIONS), recursive=True)
+    named = [storage.join(root, name) for name in (MARKER, POINTER, SPARE_POINTER)]
+    return [root, *named, *(entry.uri for entry in stored)]
 
 
 def earlier_version(location: str) -> str:
@@ -70,7 +73,7 @@ def read_model(location: str | os.PathLike[str]) -> Contents:
         return _read_current(uri, names[0])
     if storage.exists(storage.join(uri, MANIFEST)):
         return read_version(uri)
-    if root_of(uri) != uri and storage.exists(storage.join(root_of(uri), POINTER)):
+    if root_of(uri) != storage.real(uri) and storage.exists(storage.join(root_of(uri), POINTER)):
         raise deleted(uri)
     problem = "holds no published model" if storage.exists(uri) else "does not exist"
     raise ModelError(f"{location} {problem}. Make a model with `wsd-spark build` or `wsd-spark import`.")

@@ -1,6 +1,6 @@
 """What a model records about itself. docs/model-format.md describes it.
 
-These are plain tuples and not pydantic's models, which take a query too long to import. A digest guards the file.
+They are plain tuples, since importing pydantic would slow `wsd_spark.load`. A digest guards the file.
 """
 
 from dataclasses import asdict

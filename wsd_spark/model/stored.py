@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+from zlib_ng.zlib_ng import crc32  # five times as fast as the standard library's
 
 from wsd_spark import storage
 from wsd_spark.arrays import Array
@@ -26,8 +26,7 @@ class Contents(NamedTuple):
 
     manifest: Manifest
     arrays: Mapping[str, Array]
-    uri: str = ""
-    """Its version folder, once it has one."""
+    uri: str = ""  # its version folder, once it has one
 
     @property
     def rows(self) -> Mapping[str, Array]:
@@ -187,7 +186,7 @@ class _CheckedRows:
 
 
 def _checksum(array: Array) -> int:
-    return zlib.crc32(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+    return crc32(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
 
 
 def _describe(array: Array) -> dict[str, Any]:

@@ -13,21 +13,17 @@ from wsd_spark import storage
 from wsd_spark.errors import InputError
 
 STAGING = "_unfinished"
-STOP_FILE = "UNFINISHED.gz"
-"""With `STAGING`, what an unfinished run can leave in its destination."""
+STOP_FILE = "UNFINISHED.gz"  # with `STAGING`, what an unfinished run can leave in its destination
 
 
 class FileKind(NamedTuple):
-    name: str
-    """Such as "a report"."""
-    recognises: Callable[[str], bool]
-    """Whether the file at a location is an earlier output of this kind."""
+    name: str  # such as "a report"
+    recognises: Callable[[str], bool]  # whether the file at a location is an earlier output of this kind
 
 
 class FolderKind(NamedTuple):
     name: str
-    marker: str
-    """A file that every such folder holds."""
+    marker: str  # a file that every such folder holds
     contents: str
     """A pattern for the other names in it that are the command's. The rest are the user's, and always stay."""
     objection: Callable[[str], str | None] = lambda _: None
@@ -46,10 +42,8 @@ class FolderKind(NamedTuple):
 
 class Destination(NamedTuple):
     location: str
-    inputs: Sequence[str] = ()
-    """The files and folders that the command reads."""
-    force: bool | None = False
-    """None where there is no way to force."""
+    inputs: Sequence[str] = ()  # the files and folders that the command reads
+    force: bool | None = False  # none where there is no way to force
     option: str = "--out"
 
     @property

@@ -29,12 +29,10 @@ class Staging:
         parent, _, name = self._out.rpartition("/")
         self.root = f"{parent}/.{name}.unfinished" if self._is_beside else storage.join(self._out, STAGING)
         """For whatever else a run needs in order to resume. It is deleted after the switch."""
-        self.folder = storage.join(self.root, "output")
-        """Where the new files are written."""
+        self.folder = storage.join(self.root, "output")  # where the new files are written
         self._earlier = storage.join(self.root, "earlier")
         self._plan = storage.join(self.root, "switching.json")
-        self.completed: str | None = None
-        """The name of a run whose broken switch has just been completed."""
+        self.completed: str | None = None  # the name of a run whose broken switch has just been completed
 
     @contextmanager
     def claimed(self) -> Iterator["Staging"]:
@@ -53,14 +51,16 @@ class Staging:
             try:
                 yield self
             finally:
+                self._settle_earlier()
                 with suppress(OSError):  # the next run tidies up too
-                    self._tidy()
+                    storage.delete(self._earlier)
+                    if not files_in(self.folder) and not storage.exists(self._plan):
+                        storage.delete(self.root)
 
     def switch(self, files: Sequence[str], summary: object, run: str = "") -> None:
         """Make these files of `folder` the destination's, with `summary` as its mark of success."""
         self._destination.check_folder(self._kind)  # hours may have passed
-        wanted = set(files)
-        for file in files_in(self.folder) - wanted:
+        for file in files_in(self.folder).keys() - set(files):
             storage.delete(storage.join(self.folder, file))
         self._kind.mark(self.folder)
         storage.write_json(storage.join(self.folder, SUCCESS), summary, durable=True)
@@ -75,7 +75,9 @@ class Staging:
             return True
         is_ours = self._kind.is_marked(self._out) or is_unused(self._out)
         is_pinned = os.path.ismount(self._out) or storage.is_inside(os.getcwd(), self._out)
-        return is_ours and not is_pinned and os.access(os.path.dirname(self._out), os.W_OK)
+        # The user's own folders in it must be moved back afterwards, which takes the right to write to them.
+        folders = [os.path.dirname(self._out), *(entry.uri for entry in storage.entries(self._out) if entry.is_folder)]
+        return is_ours and not is_pinned and all(os.access(folder, os.W_OK) for folder in folders)
 
     def _swap(self) -> bool:
         """False if the destination cannot be renamed, as when it is bound into a container."""
@@ -100,7 +102,7 @@ class Staging:
             self._kind.mark(self._out)
             self._stop_readers()
             storage.delete(storage.join(self._out, SUCCESS))
-            storage.concurrently(self._move, sorted(waiting.intersection(files)))
+            storage.concurrently(self._move, sorted(waiting.keys() & set(files)))
             storage.concurrently(storage.delete, self._stale(files))
             self._move(SUCCESS)
         storage.delete(storage.join(self._out, STOP_FILE))
@@ -127,6 +129,7 @@ class Staging:
 
     def _recover(self) -> None:
         self._settle_earlier()
+        storage.delete(self._earlier)
         if storage.exists(self._plan):
             plan = storage.read_json(self._plan)
             self._move_files(plan["files"])
@@ -142,18 +145,12 @@ class Staging:
         for name in os.listdir(self._earlier):
             if not self._kind.owns(name):
                 os.rename(storage.join(self._earlier, name), storage.join(self._out, name))
-        storage.delete(self._earlier)
-
-    def _tidy(self) -> None:
-        self._settle_earlier()
-        if files_in(self.folder) or storage.exists(self._plan):
-            return
-        storage.delete(self.root)
 
 
-def files_in(folder: str) -> set[str]:
-    """The paths of all files under a folder, from that folder."""
-    return {entry.uri[len(folder) + 1 :] for entry in storage.entries(folder, recursive=True) if not entry.is_folder}
+def files_in(folder: str) -> dict[str, int]:
+    """The size of each file under a folder, by its path from that folder."""
+    files = [entry for entry in storage.entries(folder, recursive=True) if not entry.is_folder]
+    return {file.uri[len(folder) + 1 :]: file.size for file in files}
 
 
 def _exchange(first: str, second: str) -> bool:

@@ -47,7 +47,7 @@ def build(request: BuildRequest, workers: Workers, progress: Progress) -> dict[s
     run = _Run(request, workers, progress)
     summary, work = run.summary, run.work
     if request.other_previous:
-        named_lineage(request.other_previous)  # a mistake in it then leaves no work directory behind
+        named_lineage(request.other_previous, request.out)  # a mistake in it then leaves no work directory behind
     with work.exclusively():
         try:
             summary["status"] = run.to_end()
@@ -89,32 +89,33 @@ class _Run:
             return None
         if any(storage.is_inside(folder, location) for location in self._request.inputs):
             raise InputError(f"The next run would read the centroids, as {folder} is inside the input. Move it.")
-        others = [*self.sources.files, self._out.uri, self.work.uri]
-        return Staging(Destination(folder, others, self._request.force, "ice.write_centroids"), CENTROIDS)
+        if storage.is_inside(self._out.uri, folder) or storage.is_inside(self.work.uri, folder):
+            raise InputError(f"--out and --work-dir cannot lie in {folder}. Give ice.write_centroids its own folder.")
+        return Staging(Destination(folder, self.sources.files, self._request.force, "ice.write_centroids"), CENTROIDS)
 
     def to_end(self) -> str:
         """Returns the run's status."""
-        incumbent = Incumbent(self._request, self._note)
+        incumbent = Incumbent(self._request)
         if incumbent.has_same_files(self.sources):
-            return self._keep(incumbent)
+            return self._keep(incumbent, "unchanged")
         text = read_corpus(self.work, self.sources.plan, self.sources.stamps, self._request.settings)
         recipe = self.sources.recipe(text)
         if incumbent.has_same_text(recipe):
             self.work.discard_others(text)
-            return self._keep(incumbent)
+            return self._keep(incumbent, "unchanged")
         lineage = incumbent.lineage(recipe)
-        if incumbent.has_rejected(recipe, lineage) and not self._request.force:
+        if incumbent.has_rejected(recipe, lineage):
             self.work.discard_others(text)
-            return "rejected"
+            return self._keep(incumbent, "rejected")
         with ExitStack() as claims:
             if self._centroids:
                 check_shared(claims.enter_context(self._centroids.claimed()).root, self.work.workers)
             return self._run_stages(text, incumbent, lineage)
 
-    def _keep(self, incumbent: Incumbent) -> str:
+    def _keep(self, incumbent: Incumbent, status: str) -> str:
         publishing.tidy(self._out.uri)
         self.summary["version"] = incumbent.version
-        return "unchanged"
+        return status
 
     def _run_stages(self, text: Stage, incumbent: Incumbent, lineage: Lineage | None) -> str:
         work, until = self.work, self._request.until
@@ -122,8 +123,8 @@ class _Run:
         corpus = self._count(text, settings)
         if until == "vocabulary":
             return "stopped"
-        baseline = incumbent.baseline(lineage)
-        if baseline and not self._request.force:
+        baselines = incumbent.baselines()
+        for baseline in [] if self._request.force else baselines:
             check_collapse(baseline, corpus.n_tokens, corpus.vocabulary)
         check_fit(needs_of(corpus.vocabulary.counts, settings), work, settings.training.replicas)
         previous = inherit(work, lineage, self._request.settings) if lineage else None
@@ -139,7 +140,7 @@ class _Run:
         if not until:
             contents = assemble_model(work, corpus, learnt, senses, settings, lineage)
             contents = contents.noting(build=self._record(corpus, settings, lineage, learning.curve))
-            self._publish(self._scored(contents, corpus, windows), baseline, incumbent)
+            self._publish(self._scored(contents, corpus, windows), baselines, incumbent)
         if self._centroids:
             switch_centroids(self._centroids, senses.result, self.summary.get("version"))
         if until:
@@ -192,10 +193,10 @@ class _Run:
         self.summary["evaluation"] = [score._asdict() for score in scores]
         return model
 
-    def _publish(self, model: Model, baseline: Model | None, incumbent: Incumbent) -> None:
+    def _publish(self, model: Model, baselines: list[Model], incumbent: Incumbent) -> None:
         settings = self._request.settings
         if settings.publishing.max_drop is not None:
-            for obstacle in check_scores(model, baseline, self.sources.datasets, settings, self._request.force):
+            for obstacle in check_scores(model, baselines, self.sources.datasets, settings, self._request.force):
                 self._note(obstacle)
         version = publishing.publish(model.contents, self._out, settings.publishing.keep_versions, incumbent.version)
         self.summary["version"] = storage.name(version)

@@ -1,27 +1,25 @@
 """The model that a build finds at `--out`: whether it is up to date, and what the next one inherits from it."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from wsd_spark import __version__, storage
 from wsd_spark.errors import DamagedModelError
-from wsd_spark.model.folder import read_pointer, version_uri
+from wsd_spark.model.folder import version_uri
 from wsd_spark.model.manifest import BuildRecord
 from wsd_spark.model.model import Model
-from wsd_spark.model.stored import read_manifest, read_version
+from wsd_spark.model.stored import read_manifest
 from wsd_spark.pipeline.request import BuildRequest, Sources
 from wsd_spark.pipeline.stages.centroids import has_centroids
 from wsd_spark.versions import publishing
-from wsd_spark.versions.lineage import Lineage, named_lineage, own_lineage
+from wsd_spark.versions.lineage import Lineage, own_lineage
 
 
 class Incumbent:
-    def __init__(self, request: BuildRequest, note: Callable[[str], None]) -> None:
+    def __init__(self, request: BuildRequest) -> None:
         self._request = request
-        self._note = note
         self._folder = storage.absolute(request.out)
-        versions, self._rejected = publishing.history(self._folder)
-        self.version = versions[0] if versions else ""
+        self._pointer = publishing.history(self._folder)
+        self.version = next(iter(self._pointer.versions), "")
         self._made = self._record()
 
     def has_same_files(self, sources: Sources) -> bool:
@@ -34,27 +32,30 @@ class Incumbent:
 
     def lineage(self, recipe: str) -> Lineage | None:
         """Whose numbers the new model keeps."""
-        if self._request.other_previous:
-            return named_lineage(self._request.other_previous)
         repeats_first_build = self._made is not None and self._made.recipe == recipe and self._made.previous is None
         if self._request.fresh or (repeats_first_build and self._is_damaged()):  # the same numbers will come out again
-            return None
-        return own_lineage(self._folder, self._note)
+            return self._request.named_lineage
+        return self._request.named_lineage or own_lineage(self._folder)
 
-    def baseline(self, lineage: Lineage | None) -> Model | None:
-        """The model that the new one must not fall far short of, even if it keeps no numbers."""
+    def baselines(self) -> list[Model]:
+        """The models that the new one must not fall far short of, whether or not it keeps their numbers."""
+        lineages = [self._request.named_lineage]
         with suppress(DamagedModelError):
-            lineage = lineage or own_lineage(self._folder, self._note)
-        return lineage.previous if lineage else None
+            lineages.append(own_lineage(self._folder))
+        return [lineage.previous for lineage in lineages if lineage]
 
     def has_rejected(self, recipe: str, lineage: Lineage | None) -> bool:
-        return publishing.build_origin(recipe, is_fresh=lineage is None) in self._rejected
+        is_rejected = publishing.build_origin(recipe, is_fresh=lineage is None) in self._pointer.rejected
+        if is_rejected and not self._request.force and self._is_damaged():
+            raise DamagedModelError(f"The model at {self._folder} is damaged, and {publishing.REJECTED}")
+        return is_rejected and not self._request.force
 
     def _record(self) -> BuildRecord | None:
-        """How it was built, if that matters and can be read."""
+        """How it was built, if that matters and can be read. A copy without its sentences is not what was built."""
         if self._request.until is None and self.version:
             with suppress(DamagedModelError):
-                return read_manifest(version_uri(self._folder, self.version)).build
+                manifest = read_manifest(version_uri(self._folder, self.version))
+                return None if manifest.copy_of else manifest.build
         return None
 
     def _serves(self, made: BuildRecord) -> bool:
@@ -62,24 +63,10 @@ class Incumbent:
         request = self._request
         if made.release != __version__ or (request.fresh and made.previous):
             return False
-        if request.other_previous and named_lineage(request.other_previous).version not in (
-            made.previous,
-            self.version,
-        ):
+        if request.named_lineage and request.named_lineage.version not in (made.previous, self.version):
             return False
         centroids = request.settings.ice.write_centroids
-        if centroids and not has_centroids(centroids, self.version):
-            return False
-        return self._has_pointer() and not self._is_damaged()
-
-    def _has_pointer(self) -> bool:
-        with suppress(DamagedModelError):
-            return bool(read_pointer(self._folder).versions)
-        return False
+        return (not centroids or has_centroids(centroids, self.version)) and not self._is_damaged()
 
     def _is_damaged(self) -> bool:
-        try:
-            read_version(version_uri(self._folder, self.version)).verify()
-        except DamagedModelError:
-            return True
-        return False
+        return not publishing.is_whole(self._folder, self.version)

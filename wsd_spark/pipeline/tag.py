@@ -37,8 +37,7 @@ class TagRequest:
     out: str
     settings: InputSettings
     format: str = "parquet"
-    work_dir: str | None = None
-    """Made only if there is something to download."""
+    work_dir: str | None = None  # made only if there is something to download
     force: bool = False
 
 
@@ -51,6 +50,7 @@ class _Task(NamedTuple):
 
 class _Done(NamedTuple):
     files: list[str]
+    sizes: dict[str, int]  # of those and of their companions
     n_tags: int
     tally: Tally
 
@@ -80,7 +80,7 @@ def tag_corpus(request: TagRequest, workers: Workers, progress: Progress) -> dic
         tally.check(request.settings)
         if not tally.documents:
             raise InputError(f"There is no text in {', '.join(request.inputs[:3])}. Check the input and its settings.")
-        files = [file for result in results for file in _files_of(result, request.format)]
+        files = [file for result in results for file in result.sizes]
         if request.format == "parquet":
             write_senses(staging.folder, selector)
             files.append(folder.SENSES)
@@ -107,7 +107,7 @@ def _finish(request: TagRequest, tasks: list[_Task], staging: Staging, work: Wor
     done = {}
     for entry in storage.entries(storage.join(staging.root, "receipts")):
         found = _read_receipt(entry.uri) if entry.uri in wanted else None
-        if found and written.issuperset(_files_of(found, request.format)):
+        if found and found.sizes.items() <= written.items():
             done[entry.uri] = found
         else:  # its files are about to be written over
             storage.delete(entry.uri)
@@ -120,13 +120,9 @@ def _finish(request: TagRequest, tasks: list[_Task], staging: Staging, work: Wor
     return [done[task.receipt] for task in tasks]
 
 
-def _files_of(done: _Done, kind: str) -> list[str]:
-    return [file for name in done.files for file in files_named(name)] if kind == "parquet" else done.files
-
-
 def _read_receipt(uri: str) -> _Done:
-    files, n_tags, tally = storage.read_json(uri)
-    return _Done(files, n_tags, Tally.from_json(tally))
+    files, sizes, n_tags, tally = storage.read_json(uri)
+    return _Done(files, sizes, n_tags, Tally.from_json(tally))
 
 
 def _summary(request: TagRequest, selector: Selector, results: list[_Done], tally: Tally) -> dict[str, Any]:
@@ -161,5 +157,7 @@ def _tag_part(selection: Selection, settings: InputSettings, kind: str, out: str
     for first in batches:  # a part that could not be split becomes several files
         files.append(f"part-{task.number:05}-{len(files):04}.{extension}")
         write(out, files[-1], chain([first], islice(batches, MAX_GROUPS - 1)), selector)
-    storage.write_json(task.receipt, [files, n_tags, tally.to_json()], durable=True)
-    return _Done(files, n_tags, tally)
+    written = [file for name in files for file in files_named(name)] if kind == "parquet" else files
+    sizes = {file: entry.size for file in written if (entry := storage.stat(storage.join(out, file)))}
+    storage.write_json(task.receipt, [files, sizes, n_tags, tally.to_json()], durable=True)
+    return _Done(files, sizes, n_tags, tally)

@@ -21,8 +21,7 @@ class Contexts(NamedTuple):
     stream: Array
     firsts: Array
     lasts: Array
-    sentences: Array
-    """For each target, the positions of the marks before and after its sentence."""
+    sentences: Array  # for each target, the positions of the marks before and after its sentence
     paragraphs: Array
 
     def take(self, chosen: Array) -> "Contexts":
@@ -44,8 +43,7 @@ class Side(NamedTuple):
 
     runs: Array
     rows: Array
-    steps: Array
-    """With `rows`, the last token before each target."""
+    steps: Array  # with `rows`, the last token before each target
 
 
 def contexts_of(batch: Batch, n_words: int, firsts: Array, lasts: Array) -> Contexts:

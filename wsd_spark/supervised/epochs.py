@@ -23,8 +23,7 @@ _AVERAGE_EVERY, _AVERAGED = 30, 0.2
 class LabelledTargets(NamedTuple):
     contexts: Contexts
     choices: Choices
-    right: Array
-    """For each target, which of its word's senses are right answers."""
+    right: Array  # for each target, which of its word's senses are right answers
 
     def take(self, chosen: Array) -> "LabelledTargets":
         choices = self.choices.take(chosen)
@@ -41,8 +40,7 @@ class Start(NamedTuple):
     vectors: Array
     word_counts: Array
     sense_offsets: Array
-    pseudo_counts: Array
-    """Added to each sense's labels to make its prior."""
+    pseudo_counts: Array  # added to each sense's labels to make its prior
 
 
 class Trained(NamedTuple):

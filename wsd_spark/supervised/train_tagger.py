@@ -23,14 +23,8 @@ from wsd_spark.supervised.scorer import FALLBACK, NETWORK, NetworkScorer, Output
 _FORM_CHARACTERS = 100  # no labelled form is longer
 # What a reading weighs when headwords compete for a form. One that was labelled weighs 1 each time.
 _AS_LEMMA, _AS_IN_FALLBACK, _AS_INFLECTION = 0.1, 0.01, 0.001
-_NOT_FOR_FALLBACK = (
-    SenseArrays.vectors,
-    SenseArrays.neighbours,
-    SenseArrays.context_words,
-    NameArrays.glosses,
-    NameArrays.keys,
-    FitArrays.weights,
-)
+_DESCRIPTIONS = NameArrays.keys, NameArrays.glosses, SenseArrays.neighbours, SenseArrays.context_words
+_NOT_FOR_FALLBACK = *_DESCRIPTIONS, SenseArrays.vectors, FitArrays.weights
 
 
 def train_model(

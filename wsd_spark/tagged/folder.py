@@ -10,7 +10,8 @@ from wsd_spark.outputs.staging import SUCCESS
 FORMAT = 1
 TEXT, INDEX = "_text", "_index"
 SENSES = f"{INDEX}/senses.parquet"
-TAGS = FolderKind("a tagged corpus", "_wsd-spark-tags.json", rf"part-\d+\b.*|{TEXT}|{INDEX}|{SUCCESS}|_UNFINISHED")
+_PART = r"part-\d{5,}-\d{4,}\.(parquet|jsonl|txt)"
+TAGS = FolderKind("a tagged corpus", "_wsd-spark-tags.json", rf"{_PART}|{TEXT}|{INDEX}|{SUCCESS}|_UNFINISHED")
 
 
 def read_summary(folder: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, WsdError
 from wsd_spark.model.results import TagArrays
 from wsd_spark.opening import open_model
 
@@ -16,10 +16,9 @@ from wsd_spark.opening import open_model
 class Selection(NamedTuple):
     """Small enough to go with every task."""
 
-    version: str
-    """A version folder, so that publishing a new model does not change a run half-way."""
-    headwords: tuple[int, ...]
-    """The words to tag; all of them if it is empty."""
+    version: str  # a version folder, so that publishing a new model does not change a run half-way
+    name: str  # that version's, since a link or a copy may put another in its place
+    headwords: tuple[int, ...]  # the words to tag; all of them if it is empty
     min_probability: float
 
 
@@ -27,12 +26,15 @@ def select(location: str | os.PathLike[str], words: Sequence[str] | None, min_pr
     if not 0 <= min_probability <= 1:
         raise InputError(f"The least probability must be from 0 to 1, not {min_probability}.")
     model = open_model(location)
-    return Selection(model.contents.uri, tuple(sorted({model.word_id(word) for word in words or ()})), min_probability)
+    headwords = tuple(sorted({model.word_id(word) for word in words or ()}))
+    return Selection(model.contents.uri, model.manifest.version, headwords, min_probability)
 
 
 class Selector:
     def __init__(self, selection: Selection) -> None:
         self.model = open_model(selection.version)
+        if self.model.manifest.version != selection.name:
+            raise WsdError(f"{selection.version} has become another model since this run began. Run it again.")
         self._min_probability = selection.min_probability
         self._wanted = np.isin(np.arange(len(self.model)), selection.headwords) if selection.headwords else None
 

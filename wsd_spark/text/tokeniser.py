@@ -33,13 +33,11 @@ class Spans(NamedTuple):
     """The tokens of several texts that are joined by line ends."""
 
     text: str
-    characters: Array
-    """The code points of `text`."""
+    characters: Array  # the code points of `text`
     starts: Array
     stops: Array
     line_ends: Array
-    text_starts: Array
-    """Where each of the texts starts in `text`, and one more entry past the end."""
+    text_starts: Array  # where each of the texts starts in `text`, and one more entry past the end
 
     def spellings(self) -> list[str]:
         return [self.text[start:stop] for start, stop in zip(self.starts.tolist(), self.stops.tolist(), strict=True)]

@@ -8,6 +8,8 @@ import numpy as np
 
 from wsd_spark.arrays import Array
 
+_SCANS = 32  # a query finds its few words, most of them common, in less time than an index takes to make
+
 
 class Vocabulary:
     """A word's id is its place in `words`. One that only finds words needs no counts."""
@@ -15,6 +17,7 @@ class Vocabulary:
     def __init__(self, words: Sequence[str], counts: Array | None = None) -> None:
         self.words = words
         self.counts = np.zeros(0, np.int64) if counts is None else counts
+        self._scans_left = _SCANS
 
     def __len__(self) -> int:
         return len(self.words)
@@ -25,7 +28,10 @@ class Vocabulary:
 
     def find(self, word: str) -> int:
         """A word's id, or -1."""
-        return self._ids.get(word, -1)
+        if self._scans_left <= 0:
+            return self._ids.get(word, -1)
+        self._scans_left -= 1
+        return self.words.index(word) if word in self.words else -1
 
     def find_all(self, words: Sequence[str]) -> Array:
         return np.fromiter(map(self.find, words), np.int32, len(words))

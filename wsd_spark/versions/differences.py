@@ -11,8 +11,7 @@ class Difference(NamedTuple):
     old_prior: float
     new_prior: float
     label: str
-    occurrences: int
-    """About how many occurrences the change stands for."""
+    occurrences: int  # about how many occurrences the change stands for
 
 
 def differences(old: Model, new: Model, min_change: float) -> list[Difference]:

@@ -1,6 +1,5 @@
 """What a rebuild inherits: the model whose keys it keeps, and the senses that were retired before it."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -17,22 +16,9 @@ from wsd_spark.opening import open_model
 from wsd_spark.versions.publishing import history
 from wsd_spark.versions.retired import RetiredArrays, RetiredSense, departed, still_retired, stored_retired
 
-_NOT_FOR_TAGGING = [
-    *ExampleArrays.names(),
-    *RetiredArrays.names(),
-    SenseArrays.vectors,
-    SenseArrays.centroids,
-    SenseArrays.neighbours,
-]
-_OF_KEYS = [
-    *WordArrays.names(),
-    *RetiredArrays.names(),
-    SenseArrays.sense_offsets,
-    SenseArrays.priors,
-    SenseArrays.numbers,
-    SenseArrays.context_words,
-]
-"""Enough to recognise a model's senses by their context words."""
+_FOR_READERS = [*ExampleArrays.names(), SenseArrays.vectors, SenseArrays.centroids, SenseArrays.neighbours]
+_OF_SENSES = [SenseArrays.sense_offsets, SenseArrays.priors, SenseArrays.numbers, SenseArrays.context_words]
+_OF_KEYS = [*WordArrays.names(), *RetiredArrays.names(), *_OF_SENSES]  # enough to know senses by their context words
 
 
 class Lineage(NamedTuple):
@@ -48,7 +34,7 @@ class Lineage(NamedTuple):
         """As much of the previous model as it needs to tag, unless that is damaged."""
         manifest, arrays, _ = self.previous.contents
         try:
-            return Contents(manifest, without(arrays, *_NOT_FOR_TAGGING))
+            return Contents(manifest, without(arrays, *_FOR_READERS, *RetiredArrays.names()))
         except DamagedModelError:
             return None
 
@@ -62,39 +48,33 @@ class Lineage(NamedTuple):
         return still_retired([*senses, *departed(self.previous.catalogue, new)], new)
 
 
-def named_lineage(location: str) -> Lineage:
+def named_lineage(location: str, out: str) -> Lineage:
+    """Earlier builds from that model into the folder `out` have used numbers too."""
     previous = open_model(location)
     if previous.manifest.kind != Kind.induced:
         raise InputError("--previous needs a model of induced senses, whose senses have numbers.")
-    return _with_relatives(previous, root_of(location))
+    return _with_relatives(previous, {root_of(location), storage.real(out)})
 
 
-def own_lineage(folder: str, note: Callable[[str], None]) -> Lineage | None:
-    """From the newest version of a folder whose keys can still be read. None if it holds no induced senses."""
-    names = history(folder).versions
-    for name in names:
-        try:
-            previous = open_model(version_uri(folder, name))
-            if previous.manifest.kind != Kind.induced:
-                return None
-            previous.contents.verify(_OF_KEYS)
-        except DamagedModelError:
-            note(f"Version {name} of {folder} is too damaged to keep its sense numbers.")
-            continue
-        return _with_relatives(previous, folder)
-    if names:
+def own_lineage(folder: str) -> Lineage | None:
+    """None if the folder holds no induced senses."""
+    if not (names := history(folder).versions):
+        return None
+    try:
+        previous = open_model(version_uri(folder, names[0]))
+        previous.contents.verify(_OF_KEYS)
+    except DamagedModelError:
         raise DamagedModelError(
             f"The model at {folder} is damaged, and its sense numbers cannot be read.\n"
-            "Copy it again, or add --fresh to number the senses anew."
-        )
-    return None
+            "Copy it again, use `wsd-spark rollback`, or add --fresh to number the senses anew."
+        ) from None
+    return _with_relatives(previous, {folder}) if previous.manifest.kind == Kind.induced else None
 
 
-def _with_relatives(previous: Model, folder: str) -> Lineage:
+def _with_relatives(previous: Model, folders: set[str]) -> Lineage:
     others = []
-    for name in history(folder).versions:
-        uri = version_uri(folder, name)
-        if uri != previous.contents.uri and storage.exists(uri):
+    for uri in (version_uri(folder, name) for folder in sorted(folders) for name in history(folder).versions):
+        if storage.name(uri) != previous.manifest.version and storage.exists(uri):
             with suppress(DamagedModelError):
                 others.append(read_version(uri))
     family = _ties(previous.contents)

@@ -16,6 +16,7 @@ _MIN_GATHERED = 0.2
 _MOST_GROWTH = 4
 """A new sense with this many times a retired one's share is another meaning, which at most has swallowed it."""
 _RETURN_WORTH = 0.5  # below 1, so that no live key is given up to bring a retired one back
+_RIVAL_SHARE = 0.25  # a sense is out if its context words are seen less than this share as often as another's
 
 
 class Past(NamedTuple):
@@ -48,6 +49,22 @@ def inherit_numbers(posteriors: Array, earlier: Array, live: Past, retired: Past
     is_new = inherited == 0
     inherited[is_new] = numbers.max(initial=0) + 1 + np.arange(is_new.sum())
     return inherited
+
+
+def inherit_sole_number(earlier: Array, live: Past, retired: Past, trusts_live: bool) -> int:
+    """For a word that now has one sense. Unless `trusts_live`, the live senses were a split of too little text."""
+    numbers = np.append(live.numbers, retired.numbers)
+    is_large = len(earlier) * _MIN_TYPICAL >= 1
+    seen = np.array([clues.any(axis=0).sum() if len(clues) else np.nan for clues in [*live.clues, *retired.clues]])
+    least = np.full(len(numbers), _MIN_TYPICAL * len(earlier))
+    doubted = slice(len(live.numbers) if trusts_live else 0, None)
+    least[doubted] = np.maximum(least[doubted], _RIVAL_SHARE * np.nanmax(seen, initial=0))
+    candidates = np.flatnonzero(~(is_large & (seen < least)))
+    if not len(candidates):
+        return numbers.max() + 1
+    of_live = 1 + _continuing(np.ones((len(earlier), 1)), earlier, live)[0]
+    merits = np.append(of_live, retired.priors) if trusts_live else -numbers
+    return numbers[candidates[merits[candidates].argmax()]]
 
 
 def _continuing(posteriors: Array, earlier: Array, live: Past) -> Array:

@@ -8,7 +8,7 @@ from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.model.model import Model
 from wsd_spark.model.scorer import sampled_targets
 from wsd_spark.text.vocabulary import Vocabulary
-from wsd_spark.versions.numbering import Past, inherit_numbers
+from wsd_spark.versions.numbering import Past, inherit_numbers, inherit_sole_number
 from wsd_spark.versions.retired import RetiredSense, record_of
 
 _MOST_GROWTH = 2
@@ -50,13 +50,13 @@ class Predecessor:
         """The numbers of the senses that give a word's occurrences these `posteriors`."""
         live = self._live(word)
         retired = self._retired.get(self._vocabulary.words[word], [])
-        is_single = posteriors.shape[1] == 1
-        if is_single and len(live) == 1 and not retired:
-            return np.array([live[0].number])
-        if is_single and len(live) > 1 and not self.has_judged(word, 0):  # a split of too little text is undone
-            return np.array([min(sense.number for sense in live + retired)])
+        if posteriors.shape[1] == 1 and len(live + retired) <= 1:  # a word that was never split keeps its one key
+            return np.array([sense.number for sense in live + retired] or [1])
         earlier = posteriors[:, :0] if earlier is None else earlier
-        return inherit_numbers(posteriors, earlier, self._past(live, windows), self._past(retired, windows))
+        pasts = self._past(live, windows), self._past(retired, windows)
+        if posteriors.shape[1] > 1:
+            return inherit_numbers(posteriors, earlier, *pasts)
+        return np.array([inherit_sole_number(earlier, *pasts, trusts_live=len(live) < 2 or self.has_judged(word, 0))])
 
     def _live(self, word: int) -> list[RetiredSense]:
         if self._model is None or (old := self._old_ids[word]) < 0:

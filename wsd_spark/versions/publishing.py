@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from enum import StrEnum
+from itertools import islice
 
 from wsd_spark import storage
 from wsd_spark.errors import DamagedModelError, WsdError
 from wsd_spark.model.folder import (
     MARKER,
     POINTER,
+    SPARE_POINTER,
     VERSION_NAME,
     VERSIONS,
     Pointer,
@@ -27,7 +29,8 @@ from wsd_spark.model.manifest import Kind, Manifest
 from wsd_spark.model.stored import MANIFEST, Contents, array_uri, read_manifest, read_version, seal, write_version
 from wsd_spark.outputs.destination import Destination, FolderKind
 
-_MODEL = FolderKind("a model", MARKER, f"{POINTER}|{VERSIONS}")
+_MODEL = FolderKind("a model", MARKER, f"{POINTER}|{SPARE_POINTER}|{VERSIONS}")
+REJECTED = "a model from this input and these settings was rolled back.\nChange them, or add --force to publish it."
 _ABANDONED_SECONDS = 24 * 3600
 """A store has no locks, so a version that the pointer does not name may be one that another run is still writing."""
 
@@ -70,13 +73,19 @@ def _manifests(folder: str) -> Iterator[Manifest]:
 
 
 def history(folder: str) -> Pointer:
-    """A folder's pointer or, if that is damaged or lost, the whole versions that it holds, newest first."""
-    with suppress(DamagedModelError):
-        if (pointer := read_pointer(folder)).versions:
-            return pointer
+    """A folder's pointer or its spare or, if both are damaged or lost, the versions that it holds, newest first."""
+    if pointer := _sound_pointer(folder) or _sound_pointer(folder, SPARE_POINTER):
+        return pointer
     manifests = {name: storage.stat(storage.join(version_uri(folder, name), MANIFEST)) for name in _stored(folder)}
     written = {name: entry.modified_ns for name, entry in manifests.items() if entry}
     return Pointer(sorted(written, key=written.__getitem__, reverse=True), [])
+
+
+def _sound_pointer(folder: str, name: str = POINTER) -> Pointer | None:
+    with suppress(DamagedModelError):
+        if (pointer := read_pointer(folder, name)).versions:
+            return pointer
+    return None
 
 
 def _stored(folder: str) -> list[str]:
@@ -96,11 +105,12 @@ def origin(manifest: Manifest) -> str:
     return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def rejection(location: str) -> str:
-    return (
-        f"{location} stays as it is: a model from this input and these settings was rolled back.\n"
-        "Change them, or add --force to publish it again."
-    )
+def is_whole(folder: str, name: str) -> bool:
+    try:
+        read_version(version_uri(folder, name)).verify()
+    except DamagedModelError:
+        return False
+    return True
 
 
 def publish(contents: Contents, destination: Destination, keep: int = 2, replacing: str | None = None) -> str:
@@ -120,27 +130,36 @@ def publish(contents: Contents, destination: Destination, keep: int = 2, replaci
         name = sealed.manifest.version
         made_from = origin(sealed.manifest)
         if made_from in earlier.rejected and not destination.force:
-            raise WsdError(rejection(destination.location))
+            raise WsdError(f"{destination.location} stays as it is: {REJECTED}")
+        if _is_current(sealed, folder, earlier):
+            _settle(folder, earlier, [])
+            return version_uri(folder, earlier.versions[0])
         write_version(sealed, version_uri(folder, name))
-        kept = [other for other in earlier.versions if other != name][: keep - 1]
-        if _is_private(sealed.manifest):
-            kept = [copy for other in kept for copy in _without_text(folder, other)]
+        whole = (other for other in earlier.versions if other != name and is_whole(folder, other))
+        kept = list(islice(whole, keep - 1))
+        named = sealed.manifest.build and sealed.manifest.build.previous  # an input, if it is an older version
+        kept += [other for other in earlier.versions[1:] if other == named and other not in kept]
         if not storage.is_local(folder):  # with no lock, the writing left time for another run
             others = [other for other in history(folder).versions if other != name]
             _check_unmoved(destination, others, earlier.versions)
-        write_pointer(folder, Pointer([name, *kept], [other for other in earlier.rejected if other != made_from]))
-        _prune(folder, [name, *kept], _is_private(sealed.manifest), earlier.versions)
+        rejected = [other for other in earlier.rejected if other != made_from]
+        _settle(folder, Pointer([name, *kept], rejected), earlier.versions)
     return version_uri(folder, name)
+
+
+def _is_current(sealed: Contents, folder: str, pointer: Pointer) -> bool:
+    """Publishing the same model again would only push out the one to roll back to."""
+    current = next(_manifests(folder), None)
+    is_same = (
+        current is not None and sealed.manifest._replace(follows=current.follows, version=current.version) == current
+    )
+    return is_same and is_whole(folder, pointer.versions[0])
 
 
 def _check_unmoved(destination: Destination, found: list[str], expected: list[str]) -> None:
     """Two models that were numbered from the same one could give one new key two meanings."""
     if found[:1] != expected[:1]:
         raise WsdError(f"Not published: {destination.location} has changed since this run began. Run it again.")
-
-
-def _is_private(manifest: Manifest) -> bool:
-    return manifest.build is not None and manifest.build.is_private
 
 
 def _without_text(folder: str, name: str) -> list[str]:
@@ -160,10 +179,23 @@ def _without_text(folder: str, name: str) -> list[str]:
 
 
 def tidy(folder: str) -> None:
-    """Delete the versions that an earlier run could not."""
+    """Finish what an earlier run could not, and mend the pointer."""
     with storage.locked(storage.join(folder, MARKER)):
-        kept = read_pointer(folder).versions
-        _prune(folder, kept, _is_private(read_manifest(version_uri(folder, kept[0]))), [])
+        _settle(folder, history(folder), [])
+
+
+def _settle(folder: str, pointer: Pointer, published: list[str]) -> None:
+    """Put a pointer in place, and delete other versions. While the current one is private, none quotes the corpus."""
+    current, *older = pointer.versions
+    build = read_manifest(version_uri(folder, current)).build
+    is_private = build is not None and build.is_private
+    if is_private:
+        pointer = pointer._replace(
+            versions=[current, *(copy for name in older for copy in _without_text(folder, name))]
+        )
+    if _sound_pointer(folder) != pointer:
+        write_pointer(folder, pointer)
+    _prune(folder, pointer.versions, is_private, published)
 
 
 def _prune(folder: str, kept: list[str], is_private: bool, published: list[str]) -> None:
@@ -193,11 +225,11 @@ def roll_back(location: str) -> str:
     with storage.locked(storage.join(folder, MARKER)):
         restored = read_version(earlier_version(location))
         restored.verify()
-        (left, name, *older), rejected = read_pointer(folder)
-        if origin(restored.manifest) in rejected:  # a rollback is being undone
-            rejected.remove(origin(restored.manifest))
+        (left, name, *older), rejected, is_undone = read_pointer(folder)
+        if is_undone:
+            rejected = [other for other in rejected if other != origin(restored.manifest)]
         else:
             with suppress(DamagedModelError):
                 rejected.append(origin(read_manifest(version_uri(folder, left))))
-        write_pointer(folder, Pointer([name, left, *older], rejected))
+        _settle(folder, Pointer([name, left, *older], rejected, is_rolled_back=not is_undone), [])
     return name

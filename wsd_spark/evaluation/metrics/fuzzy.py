@@ -9,8 +9,7 @@ import numpy as np
 from wsd_spark.arrays import Array
 from wsd_spark.evaluation.metrics.agreement import Balance, entropy, surprise
 
-N_BINS = 10
-"""Fuzzy NMI tells weights apart to a tenth."""
+N_BINS = 10  # fuzzy NMI tells weights apart to a tenth
 
 
 def fuzzy_bcubed(gold: Array, predicted: Array) -> Balance:

@@ -15,8 +15,7 @@ class Space(NamedTuple):
 
     targets: Array
     contexts: Array
-    features: Array
-    """What a context word adds to a centroid."""
+    features: Array  # what a context word adds to a centroid
 
 
 def mean_vector(targets: Array, counts: Array) -> Array:

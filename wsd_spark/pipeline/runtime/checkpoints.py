@@ -28,8 +28,7 @@ class Checkpoints:
     tables: list[ParameterTable]
     replicas: int
     seed: int
-    attempt: str
-    """Keeps the executors' copies apart from those of any other run."""
+    attempt: str  # keeps the executors' copies apart from those of any other run
 
     @property
     def n_ranges(self) -> int:

@@ -22,8 +22,7 @@ from wsd_spark.pipeline.runtime.workers import Workers
 T = TypeVar("T")
 R = TypeVar("R")
 
-FORMAT = 3
-"""Raise this when a stage's files or results change within a release, so that no older work is reused."""
+FORMAT = 3  # raise this when a stage's files or results change within a release, so that no older work is reused
 WORK = FolderKind("a work directory", "wsd-spark-work.json", "stages")
 _MANIFEST = "manifest.json"
 _KEPT = "published.json"
@@ -31,8 +30,7 @@ _KEPT = "published.json"
 
 class Stage(NamedTuple):
     uri: str
-    result: Any = None
-    """What the stage returned when it ran, through JSON."""
+    result: Any = None  # what the stage returned when it ran, through JSON
 
     def file(self, *names: object) -> str:
         return storage.join(self.uri, "-".join(map(str, names)))

@@ -49,8 +49,7 @@ _LOCAL_PROPERTIES = {
 class Executor(NamedTuple):
     """What a task may use of the executor that runs it."""
 
-    folder: str
-    """A local folder that the executor's tasks share, and that is deleted with it."""
+    folder: str  # a local folder that the executor's tasks share, and that is deleted with it
     threads: int
 
 
@@ -180,10 +179,11 @@ def _run(function: Callable[[T], R], items: Any) -> list[R]:
 @contextmanager
 def _explained() -> Iterator[None]:
     from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException
 
     try:
         yield
-    except (Py4JError, ConnectionError) as error:
+    except (Py4JError, PySparkException, ConnectionError) as error:  # a SparkSession turns the first into the second
         raise _explain(error) from None
 
 

@@ -13,7 +13,7 @@ from wsd_spark.outputs.staging import SUCCESS, Staging, files_in
 from wsd_spark.pipeline.stages.sample import Sample
 from wsd_spark.text.vocabulary import Vocabulary
 
-CENTROIDS = FolderKind("a folder of centroids", "_centroids.json", rf"part-\d+\b.*|{SUCCESS}")
+CENTROIDS = FolderKind("a folder of centroids", "_centroids.json", rf"part-\d{{5,}}\.parquet|{SUCCESS}")
 
 
 def write_centroids(
@@ -37,12 +37,13 @@ def _file_name(bucket: int) -> str:
 
 def switch_centroids(staging: Staging, n_buckets: int, version: str | None) -> None:
     files = list(map(_file_name, range(n_buckets)))
-    staging.switch(files, {"model": version, "files": files})
+    sizes = files_in(staging.folder)
+    staging.switch(files, {"model": version, "files": {file: sizes[file] for file in files}})
 
 
 def has_centroids(folder: str, version: str) -> bool:
     """Whether the folder holds all the centroids of that version of a model."""
     with suppress(FileNotFoundError, ValueError):
         summary = storage.read_json(storage.join(folder, SUCCESS))
-        return summary["model"] == version and files_in(storage.absolute(folder)).issuperset(summary["files"])
+        return summary["model"] == version and summary["files"].items() <= files_in(storage.absolute(folder)).items()
     return False

@@ -16,15 +16,9 @@ from wsd_spark.versions.lineage import Lineage
 from wsd_spark.versions.predecessor import Predecessor
 from wsd_spark.versions.retired import retired_arrays, stored_retired
 
-_NOT_OF_SENSES = (
-    "input.",
-    "publishing.",
-    "training.replicas",
-    "training.rounds",
-    "senses.examples",
-    "ice.write_centroids",
-)
-"""Sections and keys whose change is no wish for other senses."""
+# Sections and keys whose change is no wish for other senses.
+_OF_THE_RUN = "input.", "publishing.", "training.replicas", "training.rounds"
+_OF_OUTPUTS = "senses.examples", "ice.write_centroids"
 
 
 class Inheritance(NamedTuple):
@@ -63,4 +57,4 @@ def _would_make(settings: Settings, made: BuildRecord) -> bool:
     given_size = theirs["training.vector_size"] if settings.ice.vectors else None
     derived = METHODS[settings.method].derive(settings, made.corpus.tokens, theirs["training.replicas"], given_size)
     changed = [key for key, value in flatten(derived.model_dump(mode="json")) if theirs.get(key) != value]
-    return all(key.startswith(_NOT_OF_SENSES) or why_unused(key, settings) for key in changed)
+    return all(key.startswith(_OF_THE_RUN + _OF_OUTPUTS) or why_unused(key, settings) for key in changed)
