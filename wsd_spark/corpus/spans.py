@@ -14,7 +14,7 @@ MAX_RECORD_BYTES = 1 << 29
 class Span(NamedTuple):
     uri: str
     label: str  # the file's name in document ids
-    format: Format | None = None  # none for a small file, which its task recognises
+    format: Format | None = None  # None for a small file, which its task recognises
     start: int = 0
     stop: int | None = None
     """Bytes of the file as stored, or row groups of a Parquet file. None is the end."""

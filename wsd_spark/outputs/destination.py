@@ -43,7 +43,7 @@ class FolderKind(NamedTuple):
 class Destination(NamedTuple):
     location: str
     inputs: Sequence[str] = ()  # the files and folders that the command reads
-    force: bool | None = False  # none where there is no way to force
+    force: bool | None = False  # None where there is no way to force
     option: str = "--out"
 
     @property

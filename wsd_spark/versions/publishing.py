@@ -132,7 +132,7 @@ def publish(contents: Contents, destination: Destination, keep: int = 2, replaci
         if made_from in earlier.rejected and not destination.force:
             raise WsdError(f"{destination.location} stays as it is: {REJECTED}")
         if _is_current(sealed, folder, earlier):
-            _settle(folder, earlier, [])
+            _settle(folder, earlier, _sound_pointer(folder))
             return version_uri(folder, earlier.versions[0])
         write_version(sealed, version_uri(folder, name))
         whole = (other for other in earlier.versions if other != name and is_whole(folder, other))
@@ -143,16 +143,15 @@ def publish(contents: Contents, destination: Destination, keep: int = 2, replaci
             others = [other for other in history(folder).versions if other != name]
             _check_unmoved(destination, others, earlier.versions)
         rejected = [other for other in earlier.rejected if other != made_from]
-        _settle(folder, Pointer([name, *kept], rejected), earlier.versions)
+        _settle(folder, Pointer([name, *kept], rejected), earlier)
     return version_uri(folder, name)
 
 
 def _is_current(sealed: Contents, folder: str, pointer: Pointer) -> bool:
     """Publishing the same model again would only push out the one to roll back to."""
-    current = next(_manifests(folder), None)
-    is_same = (
-        current is not None and sealed.manifest._replace(follows=current.follows, version=current.version) == current
-    )
+    if (current := next(_manifests(folder), None)) is None:
+        return False
+    is_same = sealed.manifest._replace(follows=current.follows, version=current.version) == current
     return is_same and is_whole(folder, pointer.versions[0])
 
 
@@ -181,21 +180,20 @@ def _without_text(folder: str, name: str) -> list[str]:
 def tidy(folder: str) -> None:
     """Finish what an earlier run could not, and mend the pointer."""
     with storage.locked(storage.join(folder, MARKER)):
-        _settle(folder, history(folder), [])
+        found = _sound_pointer(folder)
+        _settle(folder, found or history(folder), found)
 
 
-def _settle(folder: str, pointer: Pointer, published: list[str]) -> None:
-    """Put a pointer in place, and delete other versions. While the current one is private, none quotes the corpus."""
+def _settle(folder: str, pointer: Pointer, found: Pointer | None) -> None:
+    """Put a pointer in place of that found, and delete other versions. Beside a private one, none quotes the corpus."""
     current, *older = pointer.versions
     build = read_manifest(version_uri(folder, current)).build
     is_private = build is not None and build.is_private
     if is_private:
-        pointer = pointer._replace(
-            versions=[current, *(copy for name in older for copy in _without_text(folder, name))]
-        )
-    if _sound_pointer(folder) != pointer:
+        older = [copy for name in older for copy in _without_text(folder, name)]
+    if (pointer := pointer._replace(versions=[current, *older])) != found:
         write_pointer(folder, pointer)
-    _prune(folder, pointer.versions, is_private, published)
+    _prune(folder, pointer.versions, is_private, found.versions if found else [])
 
 
 def _prune(folder: str, kept: list[str], is_private: bool, published: list[str]) -> None:
@@ -231,5 +229,5 @@ def roll_back(location: str) -> str:
         else:
             with suppress(DamagedModelError):
                 rejected.append(origin(read_manifest(version_uri(folder, left))))
-        _settle(folder, Pointer([name, left, *older], rejected, is_rolled_back=not is_undone), [])
+        _settle(folder, Pointer([name, left, *older], rejected, is_rolled_back=not is_undone), None)
     return name

@@ -29,7 +29,7 @@ _REDIRECT = re.compile(r"\s*+#(?:redirect|redirection|omdirigering|weiterleitung
 class Page(NamedTuple):
     id: str
     title: str
-    namespace: str | None  # none in schemas before 0.6, where only the title tells
+    namespace: str | None  # None in schemas before 0.6, where only the title tells
     is_redirect: bool
     model: str
     text: str
