@@ -121,8 +121,8 @@ def is_inside(uri: str, folder: str) -> bool:
 def is_stream(uri: str) -> bool:
     """Whether a location is a pipe or a device, which is written to and never replaced."""
     path = absolute(uri)
-    is_special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
-    return is_local(uri) and (is_special or path in _STANDARD_STREAMS)
+    is_special = is_local(uri) and os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return is_special or path in _STANDARD_STREAMS
 
 
 def resolve(uri: str) -> tuple[fs.FileSystem, str]:

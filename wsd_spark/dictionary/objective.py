@@ -66,4 +66,5 @@ def _total_strengths(problem: Problem) -> Array:
 
 
 def word_shares(values: Array, offsets: Array) -> Array:
+    """Like `arrays.shares`, whose other order of summing would change the last bit of a fit's priors."""
     return values / np.add.reduceat(values, offsets[:-1], dtype=float)[owners(offsets)]

@@ -1,6 +1,7 @@
 """The model that a build finds at `--out`: whether it is up to date, and what the next one inherits from it."""
 
 from contextlib import suppress
+from functools import cached_property
 
 from wsd_spark import __version__, storage
 from wsd_spark.errors import DamagedModelError
@@ -11,7 +12,7 @@ from wsd_spark.model.stored import read_manifest
 from wsd_spark.pipeline.request import BuildRequest, Sources
 from wsd_spark.pipeline.stages.centroids import has_centroids
 from wsd_spark.versions import publishing
-from wsd_spark.versions.lineage import Lineage, own_lineage
+from wsd_spark.versions.lineage import Lineage, named_lineage, own_lineage
 
 
 class Incumbent:
@@ -21,6 +22,7 @@ class Incumbent:
         self._pointer = publishing.history(self._folder)
         self.version = next(iter(self._pointer.versions), "")
         self._made = self._record()
+        self._named = named_lineage(request.other_previous, request.out) if request.other_previous else None
 
     def has_same_files(self, sources: Sources) -> bool:
         """Whether it is up to date by its files' stamps, so that no text need be read."""
@@ -34,21 +36,26 @@ class Incumbent:
         """Whose numbers the new model keeps."""
         repeats_first_build = self._made is not None and self._made.recipe == recipe and self._made.previous is None
         if self._request.fresh or (repeats_first_build and self._is_damaged()):  # the same numbers will come out again
-            return self._request.named_lineage
-        return self._request.named_lineage or own_lineage(self._folder)
+            return self._named
+        return self._named or self._own
 
     def baselines(self) -> list[Model]:
         """The models that the new one must not fall far short of, whether or not it keeps their numbers."""
-        lineages = [self._request.named_lineage]
+        lineages = [self._named]
         with suppress(DamagedModelError):
-            lineages.append(own_lineage(self._folder))
+            lineages.append(self._own)
         return [lineage.previous for lineage in lineages if lineage]
 
     def has_rejected(self, recipe: str, lineage: Lineage | None) -> bool:
-        is_rejected = publishing.build_origin(recipe, is_fresh=lineage is None) in self._pointer.rejected
-        if is_rejected and not self._request.force and self._is_damaged():
+        rejected = [] if self._request.force else self._pointer.rejected
+        is_rejected = publishing.build_origin(recipe, is_fresh=lineage is None) in rejected
+        if is_rejected and self._is_damaged():
             raise DamagedModelError(f"The model at {self._folder} is damaged, and {publishing.REJECTED}")
-        return is_rejected and not self._request.force
+        return is_rejected
+
+    @cached_property
+    def _own(self) -> Lineage | None:
+        return own_lineage(self._folder)
 
     def _record(self) -> BuildRecord | None:
         """How it was built, if that matters and can be read. A copy without its sentences is not what was built."""
@@ -63,7 +70,7 @@ class Incumbent:
         request = self._request
         if made.release != __version__ or (request.fresh and made.previous):
             return False
-        if request.named_lineage and request.named_lineage.version not in (made.previous, self.version):
+        if self._named and self._named.version not in (made.previous, self.version):
             return False
         centroids = request.settings.ice.write_centroids
         return (not centroids or has_centroids(centroids, self.version)) and not self._is_damaged()

@@ -17,7 +17,6 @@ from wsd_spark.model.folder import model_files
 from wsd_spark.outputs.destination import Destination
 from wsd_spark.pipeline.runtime.work import Stage, digest, fingerprint
 from wsd_spark.text.tokeniser import Tokeniser
-from wsd_spark.versions.lineage import Lineage, named_lineage
 from wsd_spark.versions.publishing import Maker, check_destination
 
 _ANY_CLUSTER = 0  # in place of a number of replicas, so that the same command has the same recipe wherever it runs
@@ -44,10 +43,6 @@ class BuildRequest:
     def other_previous(self) -> str | None:
         """`--previous`, unless that names the folder that is published to."""
         return self.previous if self.previous and storage.path_within(self.previous, self.out) != "" else None
-
-    @cached_property
-    def named_lineage(self) -> Lineage | None:
-        return named_lineage(self.other_previous, self.out) if self.other_previous else None
 
     def checked_destination(self, inputs: Sequence[str]) -> Destination:
         out = Destination(self.out, inputs, self.force)
