@@ -76,7 +76,11 @@ def scale(folder, _model_path):
         shutil.copytree(ENWIKI, folder / "copies" / str(copy))
     fixed = "training.epochs=1", "senses.max_occurrences=200"
     once = build(folder / "once", *sets(*fixed, "vocabulary.min_count=20"))[0]
-    tenfold = build(folder / "tenfold", *sets(*fixed, "vocabulary.min_count=200"), inputs=[folder / "copies"])[0]
+    tenfold = build(
+        folder / "tenfold",
+        *sets(*fixed, "vocabulary.min_count=200", "vocabulary.count_repeats=true"),
+        inputs=[folder / "copies"],
+    )[0]
     yield row("build of 620M tokens, one epoch", tenfold.seconds, "s", once.seconds, "62M tokens")
     yield row("its largest task", tenfold.task_bytes / 1e6, "MB", once.task_bytes / 1e6, "62M tokens")
 

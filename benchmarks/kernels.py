@@ -13,11 +13,14 @@ from wsd_spark.arrays import frozen, zero_rows
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
 from wsd_spark.dictionary.word_vectors import centroid_rule_of
 from wsd_spark.induction.kmeans import kmeans
-from wsd_spark.kernels.centroids import fill_centroids
+from wsd_spark.kernels.scoring import fill_points
 from wsd_spark.kernels.simd import rows
 from wsd_spark.methods.adagram.learner import AdaGram
 from wsd_spark.methods.ice.learner import SkipGram
+from wsd_spark.methods.ice.rules import CentroidRule
+from wsd_spark.text.marks import Stream
 from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.training.learner import Chunk
 
 RATE = "tokens per CPU-second"
 FILES = [ENWIKI / f"tail-0{number}.txt.bz2" for number in range(3)]
@@ -27,8 +30,9 @@ def train(learner, tokens):
     """The trained matrices, and the CPU seconds that one pass took."""
     matrices = [zero_rows(table.n_rows, table.size) for table in learner.tables]
     learner.initialise(matrices, 0)
-    learner.train(matrices, tokens[:10], (0.025, 0.025), 0)
-    return matrices, cpu_seconds(lambda: learner.train(matrices, tokens, (0.025, 1e-4), 0))
+    learner.train(matrices, Chunk.whole(tokens[:10]), (0.025, 0.025), 0)
+    chunk = Chunk.whole(tokens)
+    return matrices, cpu_seconds(lambda: learner.train(matrices, chunk, (0.025, 1e-4), 0))
 
 
 def peak_flops():
@@ -100,11 +104,18 @@ def skipgram_rows(folder, peak):
 def clustering_rows(model_path, peak):
     model, (tokens, vocabulary) = wsd_spark.load(model_path), encoded(*FILES)
     stream = np.append(model.catalogue.vocabulary.find_all(vocabulary.words), -1).astype(np.int32)[tokens]
-    clouds, seconds, rule = [], 0.0, centroid_rule_of(model).kernel_rule()
+    clouds, seconds, rule = [], 0.0, centroid_rule_of(model)
+    rule = CentroidRule(rule.window, rule.temperature, rule.targets, rule.contexts, rule.features)
     for word in np.flatnonzero(np.bincount(stream[stream >= 0]) >= 300)[100::25]:
         positions = np.flatnonzero(stream == word)[:2000]
         clouds.append(zero_rows(len(positions), 100))
-        fill = partial(fill_centroids, frozen(stream), positions, *rule, rows(clouds[-1]))
+        fill = partial(
+            fill_points,
+            frozen(stream),
+            positions,
+            rule.kernel_rule(Stream.unmarked(stream), positions),
+            rows(clouds[-1]),
+        )
         seconds += min(cpu_seconds(fill) for _ in range(2))
     n_points, rng, runs, peers = sum(map(len, clouds)), np.random.default_rng(0), [], []
     yield row("centroid kernel, window 20", n_points / seconds, "occurrences per CPU-second")

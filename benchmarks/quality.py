@@ -5,8 +5,10 @@ python -m benchmarks.quality GROUP... [--master local[1]]
 
 import argparse
 import json
+import tarfile
 import tempfile
 import time
+from functools import cache
 
 import wsd_spark
 from benchmarks.common import DATA, ENWIKI
@@ -18,15 +20,25 @@ from wsd_spark.pipeline.request import BuildRequest
 from wsd_spark.pipeline.runtime.progress import Progress
 from wsd_spark.pipeline.runtime.workers import Workers
 
-TUNING = ["wsi/coarsewsd20", "wsi/monosemous.txt"]
+SENSEVAL = "wsd/senseval3-lexical-sample.tar.xz"  # its training split, as a clustering set
+TUNING = ["wsi/coarsewsd20", "wsi/monosemous.txt", "wsi/monosemous-other.txt", SENSEVAL]
 REPORTING = ["wsi/semeval2010", "wsi/semeval2013"]
 SENSE_SETS = TUNING + REPORTING
 ALL, SMALL = ["*"], ["core-09.txt.bz2", "tail-05.txt.bz2"]
 UNGUIDED = "adagram.guided_share=0"
 
 
+@cache
+def datasets_at(path):
+    if path != SENSEVAL:
+        return read_datasets(DATA / path)
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(DATA / path) as archive:
+        archive.extractall(folder, filter="data")
+        return read_datasets(f"{folder}/senseval3_ls/EnglishLS.train")
+
+
 def words_of(paths):
-    sets = [dataset for path in paths for dataset in read_datasets(DATA / path)]
+    sets = [dataset for path in paths for dataset in datasets_at(path)]
     labelled = [i.occurrence.word for dataset in sets for i in getattr(dataset, "instances", [])]
     return sorted({*labelled, *(word for dataset in sets for word in getattr(dataset, "words", []) if "." not in word)})
 
@@ -46,7 +58,7 @@ GROUPS = {
     "adagram": lambda: [(ALL, ["method=adagram", f"seed={seed}"], SENSE_SETS) for seed in (1, 2, 3)],
     "small": lambda: [(SMALL, [f"method={method}"], TUNING) for method in ("ice", "adagram")],
     "few": lambda: [spread_over(1), spread_over(2)],
-    "many": lambda: [spread_over(64)],
+    "many": lambda: [spread_over(replicas, f"seed={seed}") for seed in (1, 2) for replicas in (1, 64)],
     "rounds": lambda: [spread_over(16), *(spread_over(16, f"training.rounds={rounds}") for rounds in (3, 30))],
     "mean": lambda: [spread_over(16, "training.merge=mean")],
     "unguided": lambda: [spread_over(16, UNGUIDED), spread_over(16, UNGUIDED, "training.merge=mean")],
@@ -59,7 +71,7 @@ def measure(workers, folder, files, overrides, sets):
     start, summary = time.time(), build(BuildRequest(inputs, f"{folder}/model", settings), workers, Progress())
     model = wsd_spark.load(summary["out"])
     scores = {score.name: score.scores for score in model.manifest.evaluation}
-    for result in (evaluate(model, dataset) for path in sets for dataset in read_datasets(DATA / path)):
+    for result in (evaluate(model, dataset) for path in sets for dataset in datasets_at(path)):
         scores[result.name] = {**result.scores, "missing": len(result.missing), "baselines": result.baselines}
     made = model.manifest.build
     return {

@@ -18,6 +18,7 @@ from wsd_spark.opening import model_of
 from wsd_spark.outputs.destination import Destination
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.neighbours import nearest
+from wsd_spark.text.marks import Stream
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +50,12 @@ def test_posteriors_are_those_of_adagram_jl(file, original):
         mixtures = Mixtures(offsets, prior / prior.sum(), offsets, np.int32(range(n)), biases, pad_rows(vectors[word]))
         rule = TreeRule(len(context) + 1, 1.0, pad_rows(nodes), *paths)
         window = np.int32([[*[BOUNDARY] * rule.window, word, *context, BOUNDARY]])
-        assert rule.explain(mixtures, 0, word, [context])[0] == pytest.approx(case["posterior"], abs=1e-4)
-        assert rule.infer_windows(mixtures, window, np.int32([0])).chances == pytest.approx(case["posterior"], abs=1e-4)
+        assert rule.explain(mixtures, 0, Stream.unmarked(window[0]), rule.window)[0] == pytest.approx(
+            case["posterior"], abs=1e-4
+        )
+        assert rule.infer_windows(mixtures, Stream.unmarked(window), np.int32([0])).chances == pytest.approx(
+            case["posterior"], abs=1e-4
+        )
 
 
 def test_neighbours_are_those_of_adagram_jl(file, original):

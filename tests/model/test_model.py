@@ -51,7 +51,7 @@ def test_tags_agree_with_disambiguate_on_every_token(model):
 
 def test_context_stops_at_the_paragraph_and_skips_unknown_words(model):
     text = "taaa taab.\ntaac zzz the banks taad.\r\ntaae taaf."
-    alone = model.disambiguate("bank", "taac the bank taad")
+    alone = model.disambiguate("bank", "taac qqq the bank taad")
     assert model.disambiguate("bank", text, text.index("anks")) == alone
     assert model.posteriors_by_key([Occurrence("bank", text, text.index("anks"))]) == [
         pytest.approx(alone.posterior, abs=1e-4)
@@ -92,7 +92,9 @@ def test_case_does_not_matter_to_a_folded_model(model):
 
 
 def test_unknown_context_words_are_skipped(model):
-    assert model.disambiguate("bank", "tbaa qqq bank zzz tbab") == model.disambiguate("bank", "tbaa bank tbab")
+    far, near = (model.disambiguate("bank", f"tbaa {'qqq ' * n}bank zzz tbab") for n in (50, 1))
+    assert far == near
+    assert far.n_context_words == 2
     result = model.disambiguate("bank", "qqq bank zzz")
     assert not result.has_evidence
     assert result.posterior == pytest.approx({sense.key: sense.prior for sense in model.senses("bank")})

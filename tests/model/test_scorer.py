@@ -16,6 +16,7 @@ from wsd_spark.model.scorer import Targets, sampled_targets
 from wsd_spark.opening import model_of
 from wsd_spark.senses.occurrences import windows_at
 from wsd_spark.senses.posteriors import posteriors_of
+from wsd_spark.text.marks import Stream
 from wsd_spark.versions.predecessor import Predecessor
 
 
@@ -46,9 +47,9 @@ def test_any_scorer_serves_queries_tags_evaluation_rebuilds_and_pseudo_words(sto
     assert [[tag.sense for tag in tags] for tags in model.tag(["a x b", "c!"])] == [["a#1", "b#1"], ["c#2"]]
     instances = [Instance(str(n), occurrence("a", text, 0), {text: 1.0}) for n, text in enumerate(["a!", "a."] * 5)]
     assert evaluate(model, LabelledSet("set", {"a": instances})).headline == 1
-    windows = np.int32([[2, 0, 1], [2, 0, 3]] * 6)
+    windows = Stream.unmarked(np.int32([[2, 0, 1], [2, 0, 3]] * 6))
     assert Predecessor(model, [], model.catalogue.vocabulary).posteriors(0, windows)[:2].tolist() == [[0, 1], [1, 0]]
-    assert pseudowords.score(model.scorer, [["x", "y"]], windows, np.arange(12) % 2).headline == 1
+    assert pseudowords.score(model.scorer, [["x", "y"]], *windows, np.arange(12) % 2).headline == 1
 
 
 def test_streams_windows_and_single_queries_agree(stored, monkeypatch):
@@ -57,7 +58,7 @@ def test_streams_windows_and_single_queries_agree(stored, monkeypatch):
     batch = stored.finder.read([text])
     targets = stored.finder.find(batch)
     in_stream = stored.scorer.posteriors(batch, targets)
-    windows = windows_at(batch.tokens, targets.firsts, 40)
+    windows = windows_at(Stream(batch.tokens, batch.marks), targets.firsts, 40)
     for found in (
         stored.scorer.posteriors(batch, targets._replace(are_literal=False)),
         stored.scorer.posteriors(*sampled_targets(windows)),
@@ -69,9 +70,8 @@ def test_streams_windows_and_single_queries_agree(stored, monkeypatch):
 
 
 def test_a_target_of_several_tokens_is_no_context_of_its_own(stored):
-    assert windows_at(np.int32([0, 1, 2, 3, 0, BOUNDARY]), np.array([1]), 2, np.array([3])).tolist() == [
-        [-1, 0, 1, 0, -1]
-    ]
+    stream = Stream.unmarked(np.int32([0, 1, 2, 3, 0, BOUNDARY]))
+    assert windows_at(stream, np.array([1]), 2, np.array([3])).tokens.tolist() == [[-1, 0, 1, 0, -1]]
     phrase = stored.finder.read(["b x c d a"]), Targets(np.array([1]), np.array([3]), np.array([2]))
     expected = list(stored.disambiguate("c", "b c a").posterior.values())
     assert stored.scorer.posteriors(*phrase).chances == pytest.approx(expected, abs=1e-4)

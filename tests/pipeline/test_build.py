@@ -81,7 +81,7 @@ def test_a_rerun_does_only_what_has_changed(build_model, tmp_path):
     assert build_model(corpus, tmp_path / "model", *QUICK)["corpus"]["documents"] == 90
     runs = [json.loads(path.read_text())["status"] for path in sorted(tmp_path.glob("model.work/runs/*.json"))]
     assert runs == ["published", "unchanged", "published", "published"]
-    assert len(list(tmp_path.glob("model.work/stages/training-*/*"))) == 3  # two tables and the manifest
+    assert len(list(tmp_path.glob("model.work/stages/training-*/*"))) == 5  # four tables and the manifest
 
 
 def test_a_rebuild_keeps_keys_and_a_sense_that_returns_gets_its_own(build_model, ice_path, tmp_path, command):
@@ -138,8 +138,9 @@ def test_users_can_bring_vectors_and_take_away_centroids(build_model, corpus, ic
     source = wsd_spark.load(ice_path)
     write_word2vec(str(tmp_path / "vectors.bin"), list(source), centroid_rule_of(source).targets[:, :20], binary=True)
     settings = f"ice.vectors={tmp_path}/vectors.bin", f"ice.write_centroids={tmp_path}/centroids", "ice.rule=vectors"
-    assert "training" not in build_model(corpus, tmp_path / "model", *settings)["seconds"]
+    build_model(corpus, tmp_path / "model", *settings)
     assert_planted_senses_are_found(wsd_spark.load(tmp_path / "model"))
+    assert wsd_spark.load(tmp_path / "model").vector("loan") == pytest.approx(source.vector("loan")[:20])
     bank = pq.read_table(tmp_path / "centroids", filters=[("word", "=", "bank")]).to_pandas()
     assert len(bank) == 600
     assert set(bank["sense"]) == {1, 2}

@@ -11,7 +11,7 @@ from wsd_spark.text.tokeniser import Tokeniser
 @given(st.lists(st.text(st.sampled_from("aAé\u0301 .\n\r😀я"), max_size=30), max_size=5))
 def test_indexing_in_bulk_agrees_with_tokenising_each_text(texts):
     ids = defaultdict(count().__next__)
-    _, tokens, offsets, starts, stops = Indexer(Tokeniser(), ids.__getitem__).index(texts)
+    _, tokens, offsets, starts, stops, _ = Indexer(Tokeniser(), ids.__getitem__).index(texts)
     for number, text in enumerate(texts):
         found = [(tokens[i], starts[i], stops[i]) for i in range(*offsets[number : number + 2]) if tokens[i] >= 0]
         assert found == [(ids[word], start, stop) for word, start, stop in Tokeniser().tokens(text)]

@@ -16,7 +16,7 @@ def test_the_indexer_tells_all_spellings_apart(calls):
     ids, tokeniser = defaultdict(count().__next__, b=-1), Tokeniser()
     indexer = Indexer(tokeniser, ids.__getitem__)
     for texts in calls:
-        _, tokens, offsets, starts, stops = indexer.index(texts)
+        _, tokens, offsets, starts, stops, _ = indexer.index(texts)
         for text, first, last in zip(texts, offsets[:-1], offsets[1:], strict=True):
             expected, origin = [], 0
             for line in text.split("\n"):

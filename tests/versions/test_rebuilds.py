@@ -154,7 +154,7 @@ def test_an_edit_that_keeps_the_size_and_time_is_seen_and_a_touch_is_not(sh):
 def test_other_defaults_or_another_release_are_a_change(sh, monkeypatch):
     corpus()
     sh(BUILD)
-    monkeypatch.setitem(TEMPERATURES, "centroid", 0.2)
+    monkeypatch.setitem(TEMPERATURES, "views", 0.2)
     assert "Published" in sh(BUILD)
     for module in "pipeline.build", "pipeline.incumbent", "pipeline.runtime.work":
         monkeypatch.setattr(f"wsd_spark.{module}.__version__", "99")
@@ -171,7 +171,7 @@ def test_missing_centroids_are_written_again_and_a_failure_keeps_the_old_ones(sh
     before = content("centroids")
     assert any(name.endswith(".parquet") for name in before)
     monkeypatch.setattr(storage, "write_array", failing(errno.ENOSPC, storage.write_array, "priors"))
-    sh.fails(f"{build} --set ice.restarts=1", "No space", code=1)
+    sh.fails(f"{build} --set ice.restarts=2", "No space", code=1)
     assert content("centroids") == before
 
 
@@ -278,10 +278,10 @@ def test_a_gate_with_nothing_to_compare_does_not_pass(sh):
     assert "could not compare" in sh(f"{trial} --force")
 
 
-def test_a_dry_run_with_given_vectors_forecasts_no_training(sh):
+def test_a_dry_run_with_given_vectors_and_no_frames_forecasts_no_training(sh):
     corpus()
     Path("vectors.txt").write_text("".join(f"{word} 1 {len(word)}\n" for word in ("bank", "rock", "the")))
-    forecast = sh.json(f"{BUILD} --dry-run --set ice.vectors=vectors.txt")
+    forecast = sh.json(f"{BUILD} --dry-run --set ice.vectors=vectors.txt --set ice.weighting=published")
     assert forecast["epochs"] == forecast["rounds"] == 0
     assert forecast["words"] == 3
 

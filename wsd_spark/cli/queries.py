@@ -13,11 +13,10 @@ if TYPE_CHECKING:
 
 Word = Annotated[str, typer.Argument(metavar="WORD")]
 _NEIGHBOURS_SHOWN = 6
-_IDEAL_EXAMPLE = 90  # characters, which fill a line
 
 
 def senses(model: ModelPath, word: Word, as_json: AsJson = False) -> None:
-    """Show a word's senses: prior, nearest senses, typical context words and an example."""
+    """Show a word's senses: prior, substitutes, nearest senses, typical context words and an example."""
     found = wsd_spark.load(model).senses(word)
     if as_json:
         say_json([sense._asdict() for sense in found])
@@ -30,9 +29,10 @@ def say_senses(found: "list[Sense]") -> None:
         say(f"{sense.key}  {sense.prior:.0%}  {'' if sense.gloss else sense.label}".rstrip())
         details = {
             "gloss": sense.gloss,
+            "like": " ".join(sense.substitutes),
             "near": " ".join(sense.neighbours[:_NEIGHBOURS_SHOWN]),
             "context": " ".join(sense.context_words),
-            "example": min(sense.examples, key=lambda text: abs(len(text) - _IDEAL_EXAMPLE), default=""),
+            "example": next(iter(sense.examples), ""),
         }
         for name, detail in details.items():
             if detail:

@@ -26,6 +26,7 @@ class VocabularySettings(Section):
     )
     max_size: int = Field(1_000_000, ge=2, le=20_000_000, description="Most words; the most frequent are kept.")
     stop_words: list[str] = Field([], description="Words to leave out.")
+    count_repeats: bool = Field(False, description="Learn from every copy of a repeated paragraph or sentence.")
 
 
 class TrainingSettings(Section):
@@ -75,7 +76,7 @@ class SenseSettings(Section):
     )
     max_occurrences: int = derived(
         2000,
-        "2000 for ice, 500 for adagram",
+        "2000, or 500 for an unguided adagram",
         ge=10,
         le=100_000,
         description="The expected size of the uniform sample that is taken of a frequent word's occurrences.",
@@ -100,7 +101,7 @@ class AdaGramSettings(Section):
         0.05, "0.05, or 0.15 unguided", ge=0.001, le=100, description="How readily senses are born (AdaGram's α)."
     )
     guided_share: float = Field(
-        0.7,
+        0.95,
         ge=0,
         le=1,
         description="A quick clustering gives the senses for this share of training. 0 is the published method.",
@@ -119,10 +120,12 @@ class AdaGramSettings(Section):
 
 class IceSettings(Section):
     vectors: str = Field("", description="A word2vec file, text or binary, to use instead of training skip-gram.")
-    weighting: Literal["improved", "published"] = Field("improved", description="How a context becomes a centroid.")
+    weighting: Literal["improved", "published"] = Field(
+        "improved", description="`published` has only the paper's centroid: no frames, and no substitutes."
+    )
     whitening: float = Field(0.7, ge=0, le=1, description="How far the improved weighting evens out the directions.")
     document_weight: float = Field(
-        1.0, ge=0, description="Weight of the word's other occurrences in the same document, while clustering."
+        1.5, ge=0, description="Weight of the word's other occurrences in the same passage, while clustering."
     )
     clustering: Literal["link", "merge", "fixed", "elbow", "gap", "son"] = derived(
         "link",
@@ -130,22 +133,21 @@ class IceSettings(Section):
         description="How a word's centroids become senses; docs/methods.md describes each way.",
     )
     start: Literal["space", "points", "partition", "farthest", "kmeans++", "afkmc2"] = Field(
-        "points", description="How k-means starts."
+        "kmeans++", description="How k-means starts."
     )
-    restarts: int = Field(2, ge=1, le=100, description="Runs of k-means, of which the best is kept.")
+    restarts: int = Field(1, ge=1, le=100, description="Runs of k-means, of which the best is kept.")
     k: int = derived(
         3, "3 for fixed, else 6", ge=1, le=64, description="Senses for `fixed`, and the most for `elbow` and `gap`."
     )
-    fine_clusters: int = Field(16, ge=2, le=64, description="Most clusters that `link` and `merge` start from.")
-    ambiguous_below: float = derived(
+    fine_clusters: int = Field(24, ge=2, le=64, description="Most clusters that `link` and `merge` start from.")
+    ambiguous_below: float = Field(
         -0.055,
-        "-0.055, or 0.01 as AdaGram's guide",
         ge=-2,
         le=2,
-        description="`link`: a word has several senses if some clusters are less alike than this.",
+        description="`link`: a word has several senses if their substitutes' likeness, less the usual, is below this.",
     )
     distinct_below: float = Field(
-        0.18, ge=-2, le=2, description="`link`: clusters of such a word that are more alike than this are one sense."
+        0.26, ge=-2, le=2, description="`link`: clusters of such a word that are more alike than this are one sense."
     )
     merge_above: float = Field(
         0.55, ge=-1, le=1, description="`merge`: clusters whose sense vectors have a higher cosine are one sense."
@@ -156,6 +158,10 @@ class IceSettings(Section):
     write_centroids: str = Field(
         "", description="A folder for each sampled occurrence's centroid and sense, as Parquet."
     )
+
+    @property
+    def has_frames(self) -> bool:
+        return self.weighting == "improved"
 
 
 class PseudoWordSettings(Section):

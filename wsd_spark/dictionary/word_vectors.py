@@ -6,7 +6,7 @@ import numpy as np
 
 from wsd_spark.arrays import Array, unit
 from wsd_spark.config.settings import IceSettings
-from wsd_spark.methods.ice.rules import CentroidRule
+from wsd_spark.methods.ice.rules import RULES, CentroidRule
 from wsd_spark.methods.ice.space import make_space
 from wsd_spark.model.layout import stored_rule
 from wsd_spark.model.model import Model
@@ -30,9 +30,10 @@ class WordVectors(NamedTuple):
 
 
 def centroid_rule_of(model: Model) -> CentroidRule | None:
-    if model.manifest.rule != CentroidRule.name:
+    kind = RULES.get(model.manifest.rule)
+    if kind is None or not issubclass(kind, CentroidRule):
         return None
-    return stored_rule(CentroidRule, model.manifest, model.contents.arrays)
+    return stored_rule(kind, model.manifest, model.contents.arrays)
 
 
 def word_vectors_of(model: Model) -> WordVectors:

@@ -12,6 +12,7 @@ from wsd_spark.evaluation.metrics.agreement import adjusted_rand
 from wsd_spark.evaluation.result import ONE_CLUSTER, RANDOM, Result
 from wsd_spark.model.scorer import Scorer, sampled_targets
 from wsd_spark.text.function_words import function_words
+from wsd_spark.text.marks import Stream
 from wsd_spark.text.vocabulary import Vocabulary
 
 NAME = "pseudo-words"
@@ -46,9 +47,9 @@ def conflate(vocabulary: Vocabulary, settings: PseudoWordSettings) -> tuple[Voca
     return Vocabulary(words, np.array([counts[word] for word in words])), pairs
 
 
-def score(scorer: Scorer, pairs: Sequence[Sequence[str]], windows: Array, halves: Array) -> Result:
+def score(scorer: Scorer, pairs: Sequence[Sequence[str]], windows: Array, marks: Array, halves: Array) -> Result:
     """On held-out occurrences. `halves` says which word each really was, as 2 * pair + (0 or 1)."""
-    senses = scorer.posteriors(*sampled_targets(windows)).best
+    senses = scorer.posteriors(*sampled_targets(Stream(windows, marks))).best
     rng = np.random.default_rng(0)
     per_word = {}
     random = []

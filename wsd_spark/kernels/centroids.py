@@ -62,16 +62,8 @@ def centroid(word: int, n_words: int, space: SpaceRows, context: Context) -> Flo
 
 
 @kernel
-def fill_centroids(tokens: Array, positions: Array, space: SpaceRows, context: Context, centroids: Rows) -> None:
-    """Unit vectors, or zeros for an occurrence with no context."""
-    for index in range(len(positions)):
-        n_words = gather_context(tokens, positions[index], space.window, space.skip_repeats, context)
-        set_row(centroids, index, centroid(tokens[positions[index]], n_words, space, context))
-
-
-@kernel
-def pool_passages(centroids: Rows, passages: Array, pooling: float, pooled: Rows, weights: Array) -> None:
-    """Add to each centroid the mean of the others in its passage, and weigh it by 1/√(their number).
+def pool_passages(centroids: Rows, passages: Array, pooling: float, weights: Array) -> None:
+    """Turn each centroid towards the mean of the others in its passage, and weigh it by 1/√(their number).
 
     The occurrences of a passage must be adjacent.
     """
@@ -83,6 +75,7 @@ def pool_passages(centroids: Rows, passages: Array, pooling: float, pooled: Rows
             stop += 1
         for index in range(start, stop):
             own = row(centroids, index)
-            set_row(pooled, index, unit(own + (together - own) * (pooling / max(stop - start - 1, 1))))
+            pooled = unit(own + (together - own) * (pooling / max(stop - start - 1, 1)))
+            set_row(centroids, index, pooled * np.sqrt(total(own * own)))
             weights[index] = 1 / np.sqrt(stop - start)
         start = stop

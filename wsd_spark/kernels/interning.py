@@ -24,6 +24,7 @@ class Tokens(NamedTuple):
     words: Array
     starts: Array
     stops: Array
+    marks: Array
 
 
 @inline
@@ -90,15 +91,16 @@ def intern(table: Spellings, n_known: int, characters: Array, starts: Array, sto
 
 
 @inline
-def _put(stream: Tokens, place: int, word: int, start: int, stop: int) -> int:
+def _put(stream: Tokens, place: int, word: int, start: int, stop: int, mark: int) -> int:
     index = np.uint64(place)
+    stream.marks[index] = mark
     stream.words[index], stream.starts[index], stream.stops[index] = word, start, stop
     return place + 1
 
 
 @kernel
-def lay_out(tokens: Tokens, line_ends: Array, text_starts: Array, stream: Tokens, offsets: Array) -> None:
-    """Write the words that are not negative, with a boundary after each line that has any.
+def lay_out(tokens: Tokens, line_ends: Array, text_starts: Array, edge: int, stream: Tokens, offsets: Array) -> None:
+    """Write the words that are not negative, with a boundary, marked `edge`, after each line that has any.
 
     Starts and stops become relative to their text, and a boundary repeats those before it. `offsets` gets where each
     text starts in the stream, and then the stream's length.
@@ -108,11 +110,23 @@ def lay_out(tokens: Tokens, line_ends: Array, text_starts: Array, stream: Tokens
         origin, earlier = text_starts[max(text - 1, 0)], length
         while token < len(tokens.words) and tokens.starts[np.uint64(token)] < line_end:
             index = np.uint64(token)
-            _put(stream, length, tokens.words[index], tokens.starts[index] - origin, tokens.stops[index] - origin)
+            start, stop = tokens.starts[index] - origin, tokens.stops[index] - origin
+            _put(stream, length, tokens.words[index], start, stop, tokens.marks[index])
             length += tokens.words[index] >= 0
             token += 1
         if length > earlier:
-            length = _put(stream, length, BOUNDARY, stream.starts[length - 1], stream.stops[length - 1])
+            length = _put(stream, length, BOUNDARY, stream.starts[length - 1], stream.stops[length - 1], edge)
         if line_end + 1 == text_starts[text]:
             offsets[text] = length
             text += 1
+
+
+@kernel
+def fill_digests(tokens: Array, word_digests: Array, starts: Array, lengths: Array, digests: Array) -> None:
+    """One for each run of tokens, from those of its words."""
+    for run in range(len(starts)):
+        digest = np.uint64(lengths[run])
+        for position in range(starts[run], starts[run] + lengths[run]):
+            digest = (digest ^ word_digests[np.uint64(tokens[np.uint64(position)])]) * _MIXER
+            digest ^= digest >> np.uint64(32)
+        digests[run] = digest

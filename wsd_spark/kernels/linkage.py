@@ -11,7 +11,6 @@ def link(similarities: Array, shares: Array, leniency: float, threshold: float, 
     """Join the two most alike groups while they are above `threshold`. All three arrays are updated in place.
 
     Small groups count as more alike, by `leniency` for each factor e by which their harmonic mean share is under 10%.
-    A group that has been absorbed has share 0, so another call with a lower threshold carries on.
     """
     while True:
         best, keep, drop = threshold, -1, -1

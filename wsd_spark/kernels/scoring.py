@@ -9,9 +9,10 @@ from wsd_spark.arrays import LANES, Array, padded
 from wsd_spark.kernels.centroids import Context, SpaceRows, centroid, gather_context
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import exp, logistic
-from wsd_spark.kernels.simd import Rows, dots, load, minimum, prefetch_row, row, splat, store, total
+from wsd_spark.kernels.simd import Floats, Rows, dots, load, minimum, prefetch_row, row, set_row, splat, store, total
 from wsd_spark.kernels.steps import window_bounds
 from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, slide
+from wsd_spark.kernels.views import Frames, Point, Weights, frame_vector, side_by_side, topic_vector
 
 _AHEAD = 4
 _INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
@@ -55,6 +56,14 @@ class ByCentroid(NamedTuple):
     context: Context
 
 
+class ByViews(NamedTuple):
+    space: SpaceRows
+    context: Context
+    frames: Frames
+    weights: Weights
+    point: Point
+
+
 class ByVectors(NamedTuple):
     contexts: Rows
     window: int
@@ -66,33 +75,62 @@ def scratch_for(most_components: int) -> ScoreScratch:
     return ScoreScratch(np.zeros(size, np.float32), np.zeros(size, np.uint32))
 
 
+class Occurrence(NamedTuple):
+    tokens: Array
+    position: int
+    number: int  # among those that are being scored
+
+
+def _centroid_point(rule: Any, one: Occurrence) -> tuple[Floats, int]:
+    n_words = gather_context(one.tokens, one.position, rule.space.window, rule.space.skip_repeats, rule.context)
+    return centroid(one.tokens[one.position], n_words, rule.space, rule.context), n_words
+
+
+def _views_point(rule: Any, one: Occurrence) -> tuple[Floats, int]:
+    n_words = gather_context(one.tokens, one.position, rule.space.window, rule.space.skip_repeats, rule.context)
+    topic = topic_vector(one.tokens, one.position, n_words, rule.space, rule.context, rule.weights)
+    return side_by_side(topic, frame_vector(rule.frames, one.number), rule.weights, rule.point), n_words
+
+
+def _point(rule: Any, one: Occurrence) -> tuple[Floats, int]:
+    """What a rule that goes by cosines makes of an occurrence, and from how many context words."""
+    raise TypeError("Only kernels can call this.")
+
+
+@overload(_point, strict=False, jit_options=_INLINED)
+def _choose_point(rule: Any, one: Occurrence) -> Any:
+    return {ByCentroid: _centroid_point, ByViews: _views_point}[rule.instance_class]
+
+
+@kernel
+def fill_points(tokens: Array, positions: Array, rule: Any, points: Rows) -> None:
+    for index in range(len(positions)):
+        point, _ = _point(rule, Occurrence(tokens, positions[index], index))
+        set_row(points, index, point)
+
+
 # Each rule scores the components `first` to `first + n`, and returns whether there was any context to go by.
 
 
-def _by_tree(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> bool:
-    start, stop = window_bounds(tokens, position, rule.window)
-    slide(tokens, start, position, stop, rule.paths, rule.visits)
+def _by_tree(rule: Any, one: Occurrence, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> bool:
+    start, stop = window_bounds(one.tokens, one.position, rule.window)
+    slide(one.tokens, start, one.position, stop, rule.paths, rule.visits)
     for index in range(n):
         scratch.scores[index] = log_likelihood(row(vectors, first + index), rule.nodes, rule.visits, rule.slopes)
     return stop - start > 1
 
 
-def _by_centroid(
-    rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch
-) -> bool:
+def _by_cosines(rule: Any, one: Occurrence, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> bool:
     for index in range(n + 3):
         scratch.ids[index] = first + min(index, n - 1)
-    n_words = gather_context(tokens, position, rule.space.window, rule.space.skip_repeats, rule.context)
-    point = centroid(tokens[position], n_words, rule.space, rule.context)
+    point, n_words = _point(rule, one)
     for start in range(0, n, LANES):
         store(scratch.scores, start, dots(point, vectors, scratch.ids, start, n))
     return n_words > 0
 
 
-def _by_vectors(
-    rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch
-) -> bool:
-    n_words = gather_context(tokens, position, rule.window, True, rule.context)
+def _by_vectors(rule: Any, one: Occurrence, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> bool:
+    n_words = gather_context(one.tokens, one.position, rule.window, True, rule.context)
     rule.context.weights[n_words:] = 0
     for index in range(n):
         vector, result = row(vectors, first + index), splat(0)
@@ -103,15 +141,15 @@ def _by_vectors(
     return n_words > 0
 
 
-def _score(rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> bool:
+def _score(rule: Any, one: Occurrence, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> bool:
     raise TypeError("Only kernels can call this.")
 
 
 @overload(_score, strict=False, jit_options=_INLINED)
-def _choose_rule(
-    rule: Any, tokens: Array, position: int, vectors: Rows, first: int, n: int, scratch: ScoreScratch
-) -> Any:
-    return {ByTree: _by_tree, ByCentroid: _by_centroid, ByVectors: _by_vectors}[rule.instance_class]
+def _choose_rule(rule: Any, one: Occurrence, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> Any:
+    return {ByTree: _by_tree, ByCentroid: _by_cosines, ByViews: _by_cosines, ByVectors: _by_vectors}[
+        rule.instance_class
+    ]
 
 
 def _fetch_for_centroid(rule: Any, tokens: Array, position: int) -> None:
@@ -127,7 +165,7 @@ def _fetch(rule: Any, tokens: Array, position: int) -> None:
 
 @overload(_fetch, strict=False, jit_options=_INLINED)
 def _choose_fetch(rule: Any, tokens: Array, position: int) -> Any:
-    return _fetch_for_centroid if rule.instance_class is ByCentroid else _fetch
+    return _fetch_for_centroid if rule.instance_class in (ByCentroid, ByViews) else _fetch
 
 
 @inline
@@ -163,7 +201,8 @@ def infer_senses(
         posterior = answers.chances[answers.offsets[index] : answers.offsets[index + 1]]
         first = mixtures.offsets[word]
         n = mixtures.offsets[word + 1] - mixtures.offsets[word]
-        if len(posterior) > 1 and n and _score(rule, tokens, positions[index], mixtures.vectors, first, n, scratch):
+        one = Occurrence(tokens, positions[index], index)
+        if len(posterior) > 1 and n and _score(rule, one, mixtures.vectors, first, n, scratch):
             _mix(mixtures, first, n, temperature, scratch.scores, posterior)
         else:
             for sense in range(len(posterior)):

@@ -47,23 +47,14 @@ def ascend(vector: Floats, others: Rows, ids: Array, gains: Array, n_ids: int) -
 
 
 @kernel
-def fill_windows(tokens: Array, firsts: Array, lasts: Array, windows: Array) -> None:
+def fill_windows(tokens: Array, marks: Array, firsts: Array, lasts: Array, windows: Array, window_marks: Array) -> None:
     """Each target's first token goes in the middle of its row, between the tokens before and after the whole target."""
     reach = windows.shape[1] // 2
     for index in range(len(firsts)):
         first, last = firsts[index], lasts[index]
         for position in range(_window_start(tokens, first, reach), first + 1):
             windows[index, np.uint64(position - first + reach)] = tokens[np.uint64(position)]
+            window_marks[index, np.uint64(position - first + reach)] = marks[np.uint64(position)]
         for position in range(last + 1, _window_stop(tokens, last, reach)):
             windows[index, np.uint64(position - last + reach)] = tokens[np.uint64(position)]
-
-
-@kernel
-def drop_unknown(tokens: Array, n_words: int, known: Array, n_known_before: Array) -> None:
-    """Copy the boundaries and the ids below `n_words`. `n_known_before` has one more entry than `tokens`."""
-    n_known = 0
-    for position in range(len(tokens)):
-        n_known_before[position] = n_known
-        known[np.uint64(n_known)] = tokens[position]
-        n_known += tokens[position] < n_words
-    n_known_before[len(tokens)] = n_known
+            window_marks[index, np.uint64(position - last + reach)] = marks[np.uint64(position)]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from wsd_spark.senses.mixtures import WordSenses
     from wsd_spark.senses.occurrences import Occurrences
     from wsd_spark.senses.rules import Rule
+    from wsd_spark.text.marks import Stream
     from wsd_spark.text.vocabulary import Vocabulary
     from wsd_spark.training.learner import Learner
 
@@ -54,6 +55,9 @@ class Stages(Protocol):
     def train(self, training: TrainingPass, key: Sequence[object]) -> Product:
         """The learner's tables, trained on the executors."""
 
+    def excerpt(self) -> Stream:
+        """Some random passages of the corpus, for the driver."""
+
     def compute(self, name: str, key: Sequence[object], make: Callable[[], Mapping[str, Array]]) -> Product:
         """The arrays that `make` gives on the driver."""
 
@@ -82,7 +86,7 @@ class Method(ABC):
 
     @abstractmethod
     def passes(self, settings: Settings, n_tokens: int) -> list[TrainingPass]:
-        """What a build is sized by. Senses are induced after each, and the last has the largest tables."""
+        """What a build is sized by. Senses are induced after each."""
 
     @abstractmethod
     def learn(self, stages: Stages, settings: Settings) -> Product:

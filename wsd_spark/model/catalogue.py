@@ -6,15 +6,13 @@ from functools import cached_property
 from wsd_spark.arrays import Array, offsets_of, owners, runs
 from wsd_spark.errors import UnknownWordError
 from wsd_spark.model.finder import Finder
+from wsd_spark.model.labels import by_context, by_substitutes, label
 from wsd_spark.model.layout import ExampleArrays, SenseArrays, WordArrays
 from wsd_spark.model.results import Example, Sense
 from wsd_spark.model.stored import Contents
 from wsd_spark.text.vocabulary import Vocabulary
 
 N_EXAMPLES = 3
-_LABEL_WORDS = 3
-_LEADING_CONTEXT_WORDS = 2  # so many context words come before the neighbours in a label
-_STEM_LETTERS = 5  # words that start with so many of the same letters are taken for forms of one
 
 
 class Catalogue:
@@ -88,21 +86,31 @@ class Catalogue:
     def context_words(self, sense: int) -> tuple[str, ...]:
         return tuple(self.vocabulary.words[word] for word in _ids(self._sense_rows.context_words, sense))
 
+    def substitutes(self, sense: int) -> tuple[str, ...]:
+        return tuple(self.vocabulary.words[word] for word in _ids(self._sense_rows.substitutes, sense))
+
     def describe(self, sense: int, n_examples: int = N_EXAMPLES) -> Sense:
-        neighbours = _ids(self._sense_rows.neighbours, sense)
-        context = self.context_words(sense)
-        candidates = [*context[:_LEADING_CONTEXT_WORDS], *map(self.word, neighbours), *context[_LEADING_CONTEXT_WORDS:]]
         return Sense(
             self.key(sense),
             float(self.priors[sense]),
-            _label(self.word(sense), candidates),
-            tuple(map(self.key, neighbours)),
-            context,
+            self._label(sense),
+            tuple(map(self.key, _ids(self._sense_rows.neighbours, sense))),
+            self.context_words(sense),
             tuple(example.text for example in self.examples(sense, n_examples)),
+            substitutes=self.substitutes(sense),
         )
 
+    def _label(self, sense: int) -> str:
+        word = self.word(sense)
+        if self._sense_rows.substitutes is None:
+            neighbours = list(map(self.word, _ids(self._sense_rows.neighbours, sense)))
+            return label(word, by_context(self.context_words(sense), neighbours))
+        senses = self.of_word(self.headword_of[sense])
+        candidates = {one: by_substitutes(self.substitutes(one), self.context_words(one)) for one in senses}
+        return label(word, candidates.pop(sense), list(candidates.values()))
+
     def examples(self, sense: int, most: int | None = None) -> list[Example]:
-        """The stored sample of a sense's occurrences, clearest first."""
+        """The stored sample of a sense's occurrences: a few typical ones, and then the rest, clearest first."""
         if self._examples is None:
             return []
         rows = range(*self._examples.offsets[sense : sense + 2])
@@ -118,15 +126,3 @@ def _example(stored: ExampleArrays, row: int) -> Example:
 def _ids(table: Array | None, sense: int) -> list[int]:
     """A row, less its padding."""
     return [] if table is None else [found for found in table[sense].tolist() if found >= 0]
-
-
-def _label(word: str, candidates: list[str]) -> str:
-    """The first few candidates that look like no form of each other, or of the word itself."""
-    chosen = [word]
-    for candidate in candidates:
-        stem = candidate[:_STEM_LETTERS]
-        if not any(candidate.startswith(other[:_STEM_LETTERS]) or other.startswith(stem) for other in chosen):
-            chosen.append(candidate)
-        if len(chosen) > _LABEL_WORDS:
-            break
-    return ", ".join(chosen[1:])

@@ -16,4 +16,5 @@ def corpus_facts(model: Model) -> dict[str, int]:
         return {}
     corpus = model.manifest.build.corpus
     skipped = {f"skipped, {reason}": count for reason, count in corpus.skipped.items()}
-    return {"files": corpus.files, "documents": corpus.documents, "tokens": corpus.tokens, **skipped}
+    repeated = {"repeated_tokens": corpus.repeated_tokens} if corpus.repeated_tokens else {}
+    return {"files": corpus.files, "documents": corpus.documents, "tokens": corpus.tokens, **repeated, **skipped}

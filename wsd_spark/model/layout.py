@@ -19,6 +19,7 @@ R = TypeVar("R", bound=Rule)
 
 N_NEIGHBOURS = 8
 N_CONTEXT_WORDS = 8
+N_SUBSTITUTES = 8
 _RULE = Namespace("rule_")
 
 
@@ -46,6 +47,7 @@ class SenseArrays(ArrayGroup):
     centroids = optional(np.float32)
     neighbours = optional(np.int32)  # sense ids, padded with -1
     context_words = optional(np.int32)  # word ids, padded with -1
+    substitutes = optional(np.int32)  # likewise
 
 
 class ExampleArrays(ArrayGroup):

@@ -25,6 +25,7 @@ class CorpusRecord(NamedTuple):
     bad: int
     tokens: int
     known_tokens: int
+    repeated_tokens: int = 0
     examples: list[str] | None = None
     """Of bad records, which quote the corpus. Only 0.1.0 stored them."""
 

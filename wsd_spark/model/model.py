@@ -53,7 +53,7 @@ class Model:
         return [self.catalogue.describe(sense) for sense in self.catalogue.of_word(self.word_id(word))]
 
     def examples(self, key: str) -> list[Example]:
-        """The occurrences of a sense that the model keeps, clearest first."""
+        """The occurrences of a sense that the model keeps, typical ones first."""
         return self.catalogue.examples(self.sense_id(key))
 
     def inventory(self) -> "pd.DataFrame":

@@ -13,6 +13,8 @@ class Sense(NamedTuple):
     context_words: tuple[str, ...] = ()
     examples: tuple[str, ...] = ()
     gloss: str = ""
+    substitutes: tuple[str, ...] = ()
+    """Words that could stand in the word's place."""
 
 
 class Occurrence(NamedTuple):

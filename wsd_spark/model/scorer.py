@@ -7,6 +7,7 @@ import numpy as np
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.senses.posteriors import Posteriors
 from wsd_spark.text.batch import Batch
+from wsd_spark.text.marks import EDGE, Stream
 
 
 class Targets(NamedTuple):
@@ -34,13 +35,13 @@ class Scorer(Protocol):
         """For a single target, the same chances, and how many context words they rest on. It should start quickly."""
 
 
-def sampled_targets(windows: Array) -> tuple[Batch, Targets]:
-    """A build's sample, with a headword in the middle of each window. It has ids, and no text."""
-    n_windows, width = windows.shape
-    tokens = np.full((n_windows, width + 1), BOUNDARY, np.int32)
-    tokens[:, :width] = windows
+def sampled_targets(windows: Stream) -> tuple[Batch, Targets]:
+    """A build's sample, with a headword in the middle of each window. It has ids and marks, and no text."""
+    n_windows, width = windows.tokens.shape
+    tokens = np.column_stack([windows.tokens, np.full(n_windows, BOUNDARY, np.int32)]).reshape(-1)
+    marks = np.column_stack([windows.marks, np.full(n_windows, EDGE, np.uint8)]).reshape(-1)
     offsets = np.arange(n_windows + 1) * (width + 1)
     nowhere = np.broadcast_to(0, tokens.size)
     middles = offsets[:-1] + width // 2
-    batch = Batch([""] * n_windows, tokens.reshape(-1), offsets, nowhere, nowhere)
-    return batch, Targets(middles, middles, windows[:, width // 2], are_literal=True)
+    batch = Batch([""] * n_windows, tokens, offsets, nowhere, nowhere, marks)
+    return batch, Targets(middles, middles, windows.tokens[:, width // 2], are_literal=True)

@@ -15,7 +15,7 @@ from wsd_spark.errors import DamagedModelError, ModelError, WsdError
 from wsd_spark.model.groups import LazyArrays
 from wsd_spark.model.manifest import Manifest
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 BLOCK_BYTES = 1 << 17
 """Rows have a checksum for each block of about this size, so that a query checks little more than it reads."""

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wsd_spark.arrays import BOUNDARY, Array, padded
+from wsd_spark.arrays import Array, offsets_of, padded
 from wsd_spark.errors import DamagedModelError
 from wsd_spark.model.catalogue import Catalogue
 from wsd_spark.model.layout import stored_rule
@@ -15,6 +15,7 @@ from wsd_spark.senses.occurrences import windows_at
 from wsd_spark.senses.posteriors import Posteriors, join_posteriors
 from wsd_spark.senses.rules import Rule
 from wsd_spark.text.batch import Batch
+from wsd_spark.text.marks import Stream
 
 _WINDOWS_AT_ONCE = 1 << 13  # a window is some forty times the size of its token, so they are not all made at once
 
@@ -32,39 +33,33 @@ class WindowScorer:
 
     def posteriors(self, batch: Batch, targets: Targets) -> Posteriors:
         rule, mixtures = self._whole
-        tokens, n_known_before = self._known(batch.tokens)
+        is_known = batch.tokens < self._n_words  # unknown words take no place in a window
+        stream = Stream(batch.tokens, batch.marks).only(is_known)
+        n_known_before = offsets_of(is_known)
         firsts = n_known_before.take(targets.firsts)
         if targets.are_literal or not len(firsts):
-            return rule.infer(mixtures, tokens, firsts, targets.headwords)
+            return rule.infer(mixtures, stream, firsts, targets.headwords)
         lasts = n_known_before.take(targets.lasts + 1) - 1
+        marks = _marks_beside(batch, targets, is_known)
         pieces = []
         for start in range(0, len(firsts), _WINDOWS_AT_ONCE):
             some = slice(start, start + _WINDOWS_AT_ONCE)
-            windows = windows_at(tokens, firsts[some], rule.window, lasts[some])
-            windows[:, rule.window] = self._anchored(targets.headwords[some])
+            windows = windows_at(stream, firsts[some], rule.window, lasts[some])
+            middle = windows.tokens.shape[1] // 2
+            windows.tokens[:, middle] = self._anchored(targets.headwords[some])
+            windows.marks[:, middle : middle + 2] = marks[some]
             pieces.append(rule.infer_windows(mixtures, windows, targets.headwords[some]))
         return join_posteriors(pieces)
 
     def explain(self, batch: Batch, target: Targets) -> tuple[Array, int]:
         rule, mixtures = self._by_rows
-        tokens = batch.tokens.tolist()
-        before, after = tokens[: target.firsts[0]][::-1], tokens[target.lasts[0] + 1 :]
-        sides = self._in_paragraph(before), self._in_paragraph(after)
-        return rule.explain(mixtures, target.headwords.item(), self._anchored(target.headwords).item(), sides)
-
-    def _in_paragraph(self, side: list[int]) -> list[int]:
-        """The known words up to the first boundary."""
-        end = side.index(BOUNDARY) if BOUNDARY in side else len(side)
-        return [word for word in side[:end] if word < self._n_words]
-
-    def _known(self, tokens: Array) -> tuple[Array, Array]:
-        """Unknown words take no place in a window."""
-        from wsd_spark.kernels.steps import drop_unknown
-
-        known = np.empty_like(tokens)
-        n_known_before = np.empty(len(tokens) + 1, np.int64)
-        drop_unknown(tokens, self._n_words, known, n_known_before)
-        return known[: n_known_before[-1]], n_known_before
+        first, last = target.firsts.item(), target.lasts.item()
+        tokens = batch.tokens.copy()
+        tokens[first] = self._anchored(target.headwords).item()
+        is_kept = tokens < self._n_words
+        is_kept[first + 1 : last + 1] = False
+        stream = Stream(tokens, batch.marks).only(is_kept)
+        return rule.explain(mixtures, target.headwords.item(), stream, int(is_kept[:first].sum()))
 
     def _anchored(self, words: Array) -> Array:
         return words if self._anchors is None else self._anchors[words]
@@ -90,3 +85,11 @@ class WindowScorer:
         except ValueError as error:
             raise DamagedModelError(f"The model at {uri} is damaged: {error}. Rebuild it.") from None
         return rule, mixtures
+
+
+def _marks_beside(batch: Batch, targets: Targets, is_known: Array) -> Array:
+    """Those of each target and of the known token after it, even if the target is a form that is not known."""
+    is_kept = is_known.copy()
+    is_kept[targets.firsts] = True
+    marks = Stream(batch.tokens, batch.marks).only(is_kept).marks
+    return marks[offsets_of(is_kept)[np.column_stack([targets.firsts, targets.lasts + 1])]]

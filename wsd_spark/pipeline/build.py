@@ -32,6 +32,7 @@ from wsd_spark.pipeline.stages.induce import induce_senses
 from wsd_spark.pipeline.stages.inherit import inherit
 from wsd_spark.pipeline.stages.learn import LearningStages
 from wsd_spark.pipeline.stages.read import read_corpus
+from wsd_spark.pipeline.stages.repeats import find_repeats
 from wsd_spark.pipeline.stages.sample import sample_windows
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.versions import publishing
@@ -119,8 +120,9 @@ class _Run:
 
     def _run_stages(self, text: Stage, incumbent: Incumbent, lineage: Lineage | None) -> str:
         work, until = self.work, self._request.until
-        settings = self._derived_settings(text)
-        corpus = self._count(text, settings)
+        repeats = find_repeats(work, text, self._request.settings)
+        settings = self._derived_settings(text.result["tokens"] - sum(repeats.result))
+        corpus = self._count(text, repeats, settings)
         if until == "vocabulary":
             return "stopped"
         baselines = incumbent.baselines()
@@ -148,21 +150,28 @@ class _Run:
         self._tidy(windows)
         return "published"
 
-    def _derived_settings(self, text: Stage) -> Settings:
+    def _derived_settings(self, n_tokens: int) -> Settings:
         training = self._request.settings.training
         replicas = training.replicas
         if "replicas" not in training.model_fields_set:
             replicas = self.work.remember("replicas", lambda: self.work.workers.slots)
-        return self.sources.derived_settings(text.result["tokens"], replicas)
+        return self.sources.derived_settings(n_tokens, replicas)
 
-    def _count(self, text: Stage, settings: Settings) -> Corpus:
+    def _count(self, text: Stage, repeats: Stage, settings: Settings) -> Corpus:
         n_files = len(self.sources.plan.files)
         given = self.sources.given_vectors
         self._note("\n".join([f"Files read: {n_files:,}", *Tally.from_json(text.result["tally"]).lines()]))
-        corpus = count_words(self.work, text, settings, given.words if given else None)
-        counted = {"tokens": corpus.n_tokens, "known_tokens": corpus.words.result["tokens"]}
+        corpus = count_words(self.work, text, repeats, settings, given.words if given else None)
+        n_repeated = sum(repeats.result)
+        counted = {
+            "tokens": corpus.n_tokens,
+            "known_tokens": corpus.words.result["tokens"],
+            "repeated_tokens": n_repeated,
+        }
         self.summary["corpus"] = {"files": n_files, **text.result["tally"], **counted}
         self._note(f"Tokens: {corpus.n_tokens:,}, with a vocabulary of {len(corpus.vocabulary):,} words")
+        if n_repeated:
+            self._note(f"Repeated text, which counts once: {n_repeated:,} tokens ({n_repeated / corpus.n_tokens:.1%})")
         tokeniser = Tokeniser.of(settings.tokens)
         if unknown := [word for word in settings.senses.words if corpus.vocabulary.find(tokeniser.word(word)) < 0]:
             self._note(f"Not in the vocabulary, though in senses.words: {', '.join(unknown[:_UNKNOWN_SHOWN])}")

@@ -16,8 +16,10 @@ from wsd_spark.pipeline.request import Sources
 from wsd_spark.pipeline.runtime.sizing import check_fit, model_bytes, needs_of
 from wsd_spark.pipeline.runtime.work import Work
 from wsd_spark.text.indexer import growing_indexer
+from wsd_spark.text.marks import Stream
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.training.learner import Chunk
 from wsd_spark.training.sampling import choose, keep_chances
 
 _SAMPLED_PARTS = 3
@@ -51,12 +53,13 @@ def forecast(sources: Sources, settings: Settings, work: Work) -> dict[str, Any]
     needs = needs_of(counts, settings)
     check_fit(needs, work, settings.training.replicas)
     passes = METHODS[settings.method].passes(settings, n_tokens)
-    seconds = (n_tokens * _SECONDS_PER_TOKEN + len(passes) * needs.occurrences * _SECONDS_PER_OCCURRENCE) / slots
+    seconds = (
+        n_tokens * _SECONDS_PER_TOKEN + max(len(passes), 1) * needs.occurrences * _SECONDS_PER_OCCURRENCE
+    ) / slots
     schedule = settings.training.model_dump(include={"epochs", "rounds", "replicas", "window", "sample"})
-    if given:
+    if not passes:
         schedule |= {"epochs": 0, "rounds": 0, "replicas": 0}
-    else:
-        seconds += sum(_training_seconds(training, sample, n_tokens, counts, slots) for training in passes)
+    seconds += sum(_training_seconds(training, sample, n_tokens, counts, slots) for training in passes)
     return {
         "tokens": n_tokens,
         "words": len(counts),
@@ -119,12 +122,13 @@ def _seconds_per_token(training: TrainingPass, sample: _InputSample) -> float:
     ranks[BOUNDARY] = BOUNDARY
     stream = ranks[sample.tokens[:_TIMED_TOKENS]]
     kept = stream[stream >= BOUNDARY]
-    kept = kept[choose(kept, keep_chances(counts, training.settings.sample), seed=0, keep_boundaries=True)]
+    chances = keep_chances(counts, training.settings.sample)
+    chunk = Chunk(Stream.unmarked(kept), choose(kept, chances, seed=0, keep_boundaries=True))
     learner = training.make_learner(counts)
     matrices = [zero_rows(table.n_rows, table.size) for table in learner.tables]
     rates = training.settings.learning_rate, training.settings.learning_rate
     learner.initialise(matrices, 0)
-    learner.train(matrices, kept, rates, 0)  # compiles the kernel, and wakes the senses
+    learner.train(matrices, chunk, rates, 0)  # compiles the kernel, and wakes the senses
     start = time.process_time()
-    learner.train(matrices, kept, rates, 1)
+    learner.train(matrices, chunk, rates, 1)
     return (time.process_time() - start) / len(stream)

@@ -7,7 +7,7 @@ import numpy as np
 from wsd_spark.arrays import Array, frozen, offsets_of, runs
 from wsd_spark.kernels import bags
 from wsd_spark.kernels.centroids import no_context
-from wsd_spark.senses.occurrences import as_stream
+from wsd_spark.senses.occurrences import middles
 
 _WINDOW = 10
 _MOST_TO_DESCRIBE = 500  # occurrences of a sense whose contexts are counted
@@ -43,10 +43,11 @@ class BagMaker:
 
 def _groups(windows: Array, passages: Array, labels: Array, n_groups: int, most: int) -> bags.Groups:
     """Groups larger than `most` are thinned evenly."""
-    tokens, positions = as_stream(windows)
     sizes = np.bincount(labels, minlength=n_groups)
     kept = np.minimum(sizes, most)
     ranks = runs(np.zeros_like(kept), kept) * np.repeat(sizes, kept) // np.repeat(kept, kept)
     members = np.argsort(labels, kind="stable")[np.repeat(offsets_of(sizes)[:-1], kept) + ranks]
     window = min(_WINDOW, windows.shape[1] // 2)
-    return bags.Groups(frozen(tokens), positions[members], passages[members], offsets_of(kept), window)
+    return bags.Groups(
+        frozen(windows.reshape(-1)), middles(windows)[members], passages[members], offsets_of(kept), window
+    )

@@ -11,6 +11,8 @@ import numpy as np
 
 from wsd_spark.arrays import Array, join_offsets, offsets_of, owners
 
+PRIOR_POWER = 0.5
+"""A context's scores are tempered, so that posteriors are not too sure. So is a sense's prior, in its biases."""
 _TO_STAY = 0.5
 """The share of a new sense's evidence that an old one needs. Otherwise those near the limit would come and go."""
 
@@ -61,6 +63,8 @@ class WordSenses(NamedTuple):
     posteriors: Array  # a row for each sampled occurrence
     centroids: Array | None = None  # each sense's mean context, from a method that clusters contexts
     points: Array | None = None  # each occurrence's own, if they are to be written out
+    substitutes: Array | None = None  # a row of word ids for each sense
+    typicality: Array | None = None  # how well each occurrence stands for its sense, as a cosine
 
 
 def mixtures_of(priors: Sequence[Array], components: Sequence[Components]) -> Mixtures:
@@ -94,7 +98,7 @@ def mixtures_in(arrays: Mapping[str, Array]) -> Mixtures:
 def by_falling_prior(posteriors: Array, groups: Array) -> tuple[Array, Array]:
     """Sum components' posteriors within their groups. Returns each component's sense, and the senses' posteriors."""
     _, senses = np.unique(groups, return_inverse=True)
-    ranks = np.argsort(np.argsort(-np.bincount(senses, posteriors.sum(axis=0)), kind="stable"))
+    ranks = np.argsort(np.argsort(-np.bincount(senses, posteriors.sum(axis=0, dtype=np.float64)), kind="stable"))
     return ranks[senses], posteriors @ np.eye(len(ranks), dtype=np.float32)[ranks[senses]]
 
 

@@ -5,9 +5,9 @@ its arguments for the kernel that does the same for many.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from itertools import takewhile
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,18 @@ from wsd_spark.arrays import BOUNDARY, Array, frozen, offsets_of, softmax
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.occurrences import as_stream
 from wsd_spark.senses.posteriors import Posteriors
+from wsd_spark.text.marks import Stream
+
+
+class Context(NamedTuple):
+    """The words that count in one occurrence's window."""
+
+    target: int
+    words: Array
+    distances: Array
+    weights: Array  # triangular: 1 beside the target
+    stream: Stream
+    position: int
 
 
 @dataclass(frozen=True)
@@ -26,45 +38,49 @@ class Rule(ABC):
     @property
     @abstractmethod
     def shape(self) -> tuple[int, int]:
-        """How many context words the rule knows, and the width of its rows. A ValueError if its arrays disagree."""
+        """How many context words the rule knows, and a component's width. A ValueError if its arrays disagree."""
 
     @abstractmethod
     def is_context(self, word: int, target: int) -> bool:
         """Whether a word near the target counts."""
 
     @abstractmethod
-    def scores(self, vectors: Array, target: int, context: Array, weights: Array) -> Array:
-        """Each component's score, given the context words and their triangular weights."""
+    def scores(self, vectors: Array, context: Context) -> Array:
+        """Each component's score."""
 
     @abstractmethod
-    def kernel_rule(self) -> Any: ...
+    def kernel_rule(self, stream: Stream, positions: Array) -> Any:
+        """What the kernel needs to score those occurrences."""
 
-    def explain(self, mixtures: Mixtures, word: int, target: int, sides: Sequence[list[int]]) -> tuple[Array, int]:
-        """The posterior of each of a word's senses, and how many context words it rests on.
+    def explain(self, mixtures: Mixtures, word: int, stream: Stream, position: int) -> tuple[Array, int]:
+        """The posterior of each of a word's senses at a position, and how many context words it rests on."""
+        context = self._context(stream, position)
+        priors = mixtures.priors[slice(*mixtures.sense_offsets[word : word + 2])]
+        own = slice(*mixtures.component_offsets[word : word + 2])
+        if len(priors) == 1 or own.start == own.stop or not len(context.words):
+            return priors, len(context.words)
+        scores = self.scores(mixtures.component_vectors[own], context)
+        chances = softmax(mixtures.component_biases[own] + scores / self.temperature)
+        return np.bincount(mixtures.component_senses[own], chances, len(priors)), len(context.words)
 
-        `target` stands for the word among the context words. `sides` are those before and after it, nearest first.
-        """
+    def _context(self, stream: Stream, position: int) -> Context:
+        target = int(stream.tokens[position])
+        sides = stream.tokens[:position][::-1], stream.tokens[position + 1 :]
         nearby = [
             (other, distance)
             for side in sides
-            for distance, other in enumerate(side[: self.window])
+            for distance, other in enumerate(takewhile(BOUNDARY.__ne__, side[: self.window].tolist()), 1)
             if self.is_context(other, target)
         ]
-        priors = mixtures.priors[slice(*mixtures.sense_offsets[word : word + 2])]
-        own = slice(*mixtures.component_offsets[word : word + 2])
-        if len(priors) == 1 or own.start == own.stop or not nearby:
-            return priors, len(nearby)
-        context, distances = map(np.array, zip(*nearby, strict=True))
-        scores = self.scores(mixtures.component_vectors[own], target, context, 1 - distances / self.window)
-        chances = softmax(mixtures.component_biases[own] + scores / self.temperature)
-        return np.bincount(mixtures.component_senses[own], chances, len(priors)), len(nearby)
+        words, distances = np.array(nearby, np.int64).reshape(-1, 2).T
+        return Context(target, words, distances, 1 - (distances - 1) / self.window, stream, position)
 
-    def infer(self, mixtures: Mixtures, tokens: Array, positions: Array, words: Array) -> Posteriors:
-        """The senses of `words[i]` at `tokens[positions[i]]`. The mixtures must have passed their check."""
+    def infer(self, mixtures: Mixtures, stream: Stream, positions: Array, words: Array) -> Posteriors:
+        """The senses of `words[i]` at `positions[i]`. The mixtures must have passed their check."""
         from wsd_spark.kernels import scoring
         from wsd_spark.kernels.simd import rows
 
-        self._check(tokens, positions)
+        self._check(stream.tokens, positions)
         offsets = offsets_of(_run_lengths(mixtures.sense_offsets, words))
         most_components = _run_lengths(mixtures.component_offsets, words).max(initial=0)
         found = Posteriors(
@@ -75,18 +91,18 @@ class Rule(ABC):
         )
         *indices, vectors = map(frozen, mixtures)
         scoring.infer_senses(
-            frozen(np.ascontiguousarray(tokens, np.int32)),
+            frozen(np.ascontiguousarray(stream.tokens, np.int32)),
             frozen(np.ascontiguousarray(positions, np.int64)),
             frozen(np.ascontiguousarray(words, np.int32)),
             scoring.MixtureRows._make([*indices, rows(vectors)]),
-            self.kernel_rule(),
+            self.kernel_rule(stream, positions),
             float(self.temperature),
             scoring.scratch_for(most_components),
             scoring.PosteriorRows(*found),
         )
         return found
 
-    def infer_windows(self, mixtures: Mixtures, windows: Array, words: Array) -> Posteriors:
+    def infer_windows(self, mixtures: Mixtures, windows: Stream, words: Array) -> Posteriors:
         return self.infer(mixtures, *as_stream(windows), words)
 
     def _check(self, tokens: Array, positions: Array) -> None:

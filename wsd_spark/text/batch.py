@@ -8,6 +8,7 @@ import numpy as np
 
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.errors import InputError
+from wsd_spark.text.marks import EDGE, marks_of
 from wsd_spark.text.tokeniser import Tokeniser
 
 
@@ -18,6 +19,7 @@ class Batch(NamedTuple):
     starts: Array
     """Each token's character offsets within its own text. A boundary repeats those of the token before it."""
     stops: Array
+    marks: Array
 
     def token_at(self, text: int, character: int) -> int:
         """The position of the token that holds a character of one of the texts."""
@@ -39,7 +41,8 @@ def batch_of_one(text: str, tokeniser: Tokeniser, word_id: Callable[[str], int])
     sources = np.arange(len(ids)).repeat(copies[1:])
     tokens = ids[sources]
     tokens[1:][sources[1:] == sources[:-1]] = BOUNDARY
+    marks = marks_of(spans)[sources]
+    marks[tokens == BOUNDARY] = EDGE
     origin = spans.text_starts[0]
-    return Batch(
-        [text], tokens, np.array([0, len(tokens)]), spans.starts[sources] - origin, spans.stops[sources] - origin
-    )
+    starts = spans.starts[sources] - origin
+    return Batch([text], tokens, np.array([0, len(tokens)]), starts, spans.stops[sources] - origin, marks)

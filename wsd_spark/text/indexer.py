@@ -9,6 +9,7 @@ import numpy as np
 from wsd_spark.arrays import Array
 from wsd_spark.kernels.interning import Spellings, Tokens, intern, lay_out
 from wsd_spark.text.batch import Batch
+from wsd_spark.text.marks import EDGE, marks_of
 from wsd_spark.text.tokeniser import Spans, Tokeniser
 
 _BLOCK = 1 << 16
@@ -35,10 +36,11 @@ class Indexer:
             words[first : first + _BLOCK] = self._words(spans, slice(first, first + _BLOCK))
         room = len(words) + len(spans.line_ends)
         offsets = np.empty_like(spans.text_starts)
-        stream = Tokens(np.empty(room, np.int32), np.empty(room, np.int64), np.empty(room, np.int64))
-        lay_out(Tokens(words, spans.starts, spans.stops), spans.line_ends, spans.text_starts, stream, offsets)
-        tokens, starts, stops = (array[: offsets[-1]] for array in stream)
-        return Batch(texts, tokens, offsets, starts, stops)
+        found = Tokens(words, spans.starts, spans.stops, marks_of(spans))
+        stream = Tokens(*(np.empty(room, column.dtype) for column in found))
+        lay_out(found, spans.line_ends, spans.text_starts, EDGE, stream, offsets)
+        tokens, starts, stops, marks = (array[: offsets[-1]] for array in stream)
+        return Batch(texts, tokens, offsets, starts, stops, marks)
 
     def _words(self, spans: Spans, block: slice) -> Array:
         starts, stops = spans.starts[block], spans.stops[block]

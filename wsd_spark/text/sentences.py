@@ -5,6 +5,7 @@ import re
 _REACH = 130
 _LAST_BREAK = re.compile(r".*(?:[\n\r]|\w{3}[\"')”»]*[.!?][\"')”»]* +(?=[^a-z]|$))", re.DOTALL)
 _FIRST_BREAK = re.compile(r"(?=[\n\r])|(?:(?<=\w{3})|^)[\"')”»]*[.!?][\"')”»]*(?= [^a-z]|$)")
+_WHOLE_END = re.compile(r"[.!?][\"')”»]*$")
 
 
 def sentence_at(text: str, start: int, stop: int) -> tuple[str, int]:
@@ -19,3 +20,8 @@ def sentence_at(text: str, start: int, stop: int) -> tuple[str, int]:
     elif stop + _REACH < len(text):
         after = after.rpartition(" ")[0] + " …"
     return before + text[start:stop] + after, len(before)
+
+
+def is_whole(sentence: str) -> bool:
+    """Whether what `sentence_at` gave is uncut, and ends as a sentence does, not as a heading or a list item."""
+    return not sentence.startswith("… ") and _WHOLE_END.search(sentence) is not None

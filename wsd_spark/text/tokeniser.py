@@ -4,21 +4,21 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from wsd_spark.arrays import Array, offsets_of, runs
+from wsd_spark.text.characters import CharacterTable
 
 if TYPE_CHECKING:
     from wsd_spark.config.settings import TokenSettings
 
 LINE_ENDS = "\n\r\x85\u2028\u2029"
 
-_UNSEEN, _GAP, _LINE_END, _ATTACHED, _LETTER = range(5)
-_BLOCK = 1 << 16
+_GAP, _PUNCTUATION, _LINE_END, _ATTACHED, _LETTER = range(1, 6)
 
 # Soft hyphen, zero-width non-joiner and joiner, word joiner: invisible, and inside a word they do not end it.
 _INVISIBLE = "\u00ad\u200c\u200d\u2060"
@@ -37,6 +37,7 @@ class Spans(NamedTuple):
     starts: Array
     stops: Array
     line_ends: Array
+    punctuation: Array  # the places of the punctuation and symbols between tokens
     text_starts: Array  # where each of the texts starts in `text`, and one more entry past the end
 
     def spellings(self) -> list[str]:
@@ -57,7 +58,7 @@ class Tokeniser:
     def spans(self, texts: Sequence[str]) -> Spans:
         text = "\n".join(["", *texts, ""])
         characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-        kinds = _kinds(characters, self.split)
+        kinds = _kinds(self.split).classes_of(characters)
         inside = kinds >= _ATTACHED
         edges = np.flatnonzero(inside[1:] != inside[:-1])
         edges += 1
@@ -68,7 +69,8 @@ class Tokeniser:
             starts[stray] = letters[np.searchsorted(letters, starts[stray])]
             starts, stops = starts[starts < stops], stops[starts < stops]
         text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1) + 1
-        return Spans(text, characters, starts, stops, np.flatnonzero(kinds == _LINE_END), text_starts)
+        line_ends = np.flatnonzero(kinds == _LINE_END)
+        return Spans(text, characters, starts, stops, line_ends, np.flatnonzero(kinds == _PUNCTUATION), text_starts)
 
     def word(self, token: str) -> str:
         """The vocabulary's spelling of a token."""
@@ -94,22 +96,8 @@ class Tokeniser:
 
 
 @cache
-def _table(_split: str) -> Array:
-    """The kind of each code point, filled in as they are met."""
-    return np.zeros(0x110000, np.uint8)
-
-
-def _kinds(characters: Array, split: str) -> Array:
-    table = _table(split)
-    kinds = np.empty(len(characters), np.uint8)
-    for start in range(0, len(characters), _BLOCK):  # NumPy widens the indices, which would take eight bytes each
-        codes = characters[start : start + _BLOCK].view(np.int32)
-        block = kinds[start : start + _BLOCK]
-        if not table.take(codes, out=block, mode="wrap").all():
-            for code in set(codes[block == _UNSEEN].tolist()):
-                table[code] = _kind(chr(code), split)
-            table.take(codes, out=block, mode="wrap")
-    return kinds
+def _kinds(split: str) -> CharacterTable:
+    return CharacterTable(partial(_kind, split=split))
 
 
 def _kind(character: str, split: str) -> int:
@@ -120,4 +108,6 @@ def _kind(character: str, split: str) -> int:
         return _GAP if character.isspace() or category in ("Cc", "Cs") or character == "\ufeff" else _LETTER
     if category[0] == "M" or character in _INVISIBLE:
         return _ATTACHED
-    return _LETTER if category[0] in "LN" and character != "\u02bc" else _GAP  # that letter serves as an apostrophe
+    if category[0] in "PS" or character == "\u02bc":  # that letter serves as an apostrophe
+        return _PUNCTUATION
+    return _LETTER if category[0] in "LN" else _GAP

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from wsd_spark.arrays import Array, padded
+from wsd_spark.text.marks import Stream
 
 
 class ParameterTable(NamedTuple):
@@ -20,6 +23,21 @@ class ParameterTable(NamedTuple):
         return 4 * self.n_rows * padded(self.size)
 
 
+class Chunk(NamedTuple):
+    """A stretch of the training stream."""
+
+    stream: Stream
+    kept: Array  # the positions that subsampling leaves, boundaries included
+
+    @classmethod
+    def whole(cls, tokens: Array) -> "Chunk":
+        return cls(Stream.unmarked(tokens), np.arange(len(tokens)))
+
+    @property
+    def tokens(self) -> Array:
+        return self.stream.tokens.take(self.kept)
+
+
 class Learner(Protocol):
     """Matrices are laid out by `arrays.zero_rows`, in the order of `tables`."""
 
@@ -31,8 +49,8 @@ class Learner(Protocol):
     def initialise(self, matrices: Sequence[Array], seed: int) -> None:
         """Give matrices of zeros their starting values."""
 
-    def train(self, matrices: Sequence[Array], tokens: Array, rates: tuple[float, float], seed: int) -> None:
-        """One pass over `tokens`, with the learning rate going from the first rate to the second."""
+    def train(self, matrices: Sequence[Array], chunk: Chunk, rates: tuple[float, float], seed: int) -> None:
+        """One pass over a chunk, with the learning rate going from the first rate to the second."""
 
     def log_likelihood(self, matrices: Sequence[Array], tokens: Array) -> float:
         """The objective per context word."""

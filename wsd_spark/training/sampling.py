@@ -33,3 +33,13 @@ def noise_distribution(counts: Array) -> Array:
     """Each word's chance of being drawn as a negative sample."""
     weights = counts**0.75
     return weights / weights.sum()
+
+
+def alias_table(chances: Array) -> tuple[Array, Array]:
+    """The thresholds and aliases with which a kernel draws from a distribution."""
+    from wsd_spark.kernels.sampling import build_alias_table
+
+    thresholds = chances * len(chances)
+    aliases = np.empty(len(thresholds), np.int32)
+    build_alias_table(thresholds, aliases, np.empty_like(aliases))
+    return thresholds.astype(np.float32), aliases

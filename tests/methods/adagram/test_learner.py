@@ -6,6 +6,7 @@ from wsd_spark.arrays import zero_rows
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
 from wsd_spark.methods.adagram.huffman import huffman_paths
 from wsd_spark.methods.adagram.learner import AdaGram
+from wsd_spark.training.learner import Chunk
 
 COUNTS = np.sort(np.random.default_rng(0).integers(5, 500, 40))[::-1]
 
@@ -51,7 +52,7 @@ def test_training_agrees_with_plain_numpy(size, window, max_senses):
         for at, word in enumerate(paragraph):
             if context := paragraph[max(at - window, 0) : at] + paragraph[at + 1 : at + 1 + window]:
                 plain_step(word, context, senses.reshape(len(COUNTS), max_senses, size), nodes, counts, rate)
-    learner.train(matrices, np.array([t for p in paragraphs for t in (*p, -1)], np.int32), (rate, rate), 0)
+    learner.train(matrices, Chunk.whole(np.array([t for p in paragraphs for t in (*p, -1)], np.int32)), (rate, rate), 0)
     for matrix, expected, start in zip(matrices[: 2 + (max_senses > 1)], (senses, nodes, counts), before, strict=False):
         change = expected - start
         assert np.abs(change).max() > 1e-4
@@ -62,7 +63,7 @@ def test_training_agrees_with_plain_numpy(size, window, max_senses):
 def test_tokens_outside_the_vocabulary_never_reach_the_kernel():
     learner, matrices = random_model(24, 2, 3)
     with pytest.raises(ValueError, match="40 words"):
-        learner.train(matrices, np.array([1, 40], np.int32), (0.01, 0.01), 0)
+        learner.train(matrices, Chunk.whole(np.array([1, 40], np.int32)), (0.01, 0.01), 0)
 
 
 def test_huffman_codes_are_complete_and_short_even_for_huge_counts():

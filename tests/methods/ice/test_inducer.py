@@ -3,13 +3,16 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from wsd_spark.arrays import unit
+from wsd_spark.arrays import pad_rows, unit
 from wsd_spark.config.loading import load_settings
 from wsd_spark.methods.ice.inducer import CentroidInducer
+from wsd_spark.methods.ice.learnt import Learnt
 from wsd_spark.methods.ice.sense_vectors import SenseFitter
-from wsd_spark.methods.ice.space import make_space
+from wsd_spark.methods.ice.space import FrameSpace, make_space
 from wsd_spark.methods.table import METHODS
+from wsd_spark.senses.frames import FRAME_SIZE, n_frame_rows
 from wsd_spark.senses.occurrences import Occurrences
+from wsd_spark.text.marks import Stream
 from wsd_spark.text.vocabulary import Vocabulary
 from wsd_spark.training.sampling import noise_distribution
 
@@ -21,7 +24,9 @@ WAYS = ["link", "merge", "fixed", "elbow", "gap", "son"]
 def inducer(*overrides):
     settings = METHODS["ice"].derive(load_settings(None, ["senses.window=3", *overrides]), 10**6, 1)
     vocabulary, space = Vocabulary(list(map(str, COUNTS)), COUNTS), make_space(TARGETS, CONTEXTS, COUNTS, settings.ice)
-    return CentroidInducer(space, vocabulary, np.ones(len(COUNTS), bool), settings)
+    frames = pad_rows(np.random.default_rng(1).normal(size=(n_frame_rows(len(COUNTS)), FRAME_SIZE)))
+    learnt = Learnt(space, FrameSpace(unit(frames[: len(COUNTS)]), frames) if settings.ice.has_frames else None)
+    return CentroidInducer(learnt, vocabulary, np.ones(len(COUNTS), bool), settings)
 
 
 @pytest.mark.parametrize("weighting", ["published", "improved"])
@@ -33,10 +38,12 @@ def test_centroids_follow_their_formula(weighting):
         rarity = 1e-4 / (1e-4 + share)
         features = rarity[:, None] * unit(TARGETS - np.average(TARGETS, axis=0, weights=share * rarity))
         weights *= context != 7
-    found = inducer(f"ice.weighting={weighting}", "ice.whitening=0").centroids(
-        np.array([[-1, 4, 9, 7, 7, 2, 30]], "i4")
-    )
-    np.testing.assert_allclose(found[0, :24], unit(weights @ features[context]), atol=1e-5)
+    expected = unit(weights @ features[context])
+    if weighting == "improved":
+        expected = unit(expected + 0.3 * unit(np.array([1 / 2, 1, 0, 1 / 2, 1 / 3]) @ features[context]))
+    rule = inducer(f"ice.weighting={weighting}", "ice.whitening=0").rule
+    found = rule.points(Stream.unmarked(np.array([[-1, 4, 9, 7, 7, 2, 30]], "i4")))
+    np.testing.assert_allclose(unit(found[0, :24]), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -51,7 +58,7 @@ def test_centroids_follow_their_formula(weighting):
     ids=["identical", "too few", "no context", "none"],
 )
 def test_degenerate_contexts_give_one_sense(way, windows):
-    occurrences = Occurrences(7, np.array(windows, np.int32).reshape(-1, 7), np.arange(len(windows)))
+    occurrences = Occurrences(7, Stream.unmarked(np.array(windows, np.int32).reshape(-1, 7)), np.arange(len(windows)))
     found = inducer(f"ice.clustering={way}", "senses.min_occurrences=1" if len(windows) != 2 else "seed=1").induce(
         occurrences
     )

@@ -5,6 +5,7 @@ from scipy.special import expit
 from wsd_spark.arrays import pad_rows
 from wsd_spark.config.settings import TrainingSettings
 from wsd_spark.methods.ice.learner import SkipGram
+from wsd_spark.training.learner import Chunk
 
 COUNTS = np.array([900, 400, 200, 50, 20, 10])
 
@@ -22,7 +23,7 @@ def test_mean_update_is_the_gradient_of_the_objective(size, window):
     learner, ends = SkipGram(COUNTS, TrainingSettings(vector_size=size, window=window)), []
     for seed in range(2000):
         ends.append([pad_rows(targets), pad_rows(contexts)])
-        learner.train(ends[-1], np.array(paragraph, np.int32), (rate, rate), seed)
+        learner.train(ends[-1], Chunk.whole(np.array(paragraph, np.int32)), (rate, rate), seed)
     changes = (np.mean(ends, axis=0, dtype=float)[:, :, :size] - [targets, contexts]) / rate
     for change, gradient in zip(changes, (gains @ contexts, gains.T @ targets), strict=True):
         np.testing.assert_allclose(change, gradient, atol=0.03 * np.abs(gradient).max())

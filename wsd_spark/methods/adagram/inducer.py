@@ -7,7 +7,18 @@ from wsd_spark.config.settings import Settings
 from wsd_spark.induction.linkage import link_twice
 from wsd_spark.methods.adagram.huffman import huffman_paths
 from wsd_spark.methods.adagram.rule import TreeRule
-from wsd_spark.senses.mixtures import Components, WordSenses, by_falling_prior, mixtures_of, priors_from, weakest_sense
+from wsd_spark.methods.ice.ambiguity import Partition
+from wsd_spark.methods.ice.learnt import Learnt
+from wsd_spark.methods.ice.substitutes import explained
+from wsd_spark.senses.mixtures import (
+    PRIOR_POWER,
+    Components,
+    WordSenses,
+    by_falling_prior,
+    mixtures_of,
+    priors_from,
+    weakest_sense,
+)
 from wsd_spark.senses.occurrences import Occurrences
 from wsd_spark.text.function_words import function_words
 from wsd_spark.training.sampling import keep_chances
@@ -19,12 +30,19 @@ _WORDS_IN_MEAN = 20_000
 
 
 class PrototypeInducer:
-    def __init__(self, tables: list[Array], counts: Array, may_split: Array, settings: Settings) -> None:
+    def __init__(
+        self, tables: list[Array], guide: Learnt | None, counts: Array, may_split: Array, settings: Settings
+    ) -> None:
         """`tables` are the learner's, trained."""
         prototypes, nodes, expected = tables
         self._counts = counts
-        self._may_split = may_split
         self._settings = settings
+        self._views = guide.rule(settings) if guide else None
+        self._substitutes = guide.substitutes(counts) if guide else None
+        self._judges = guide.judges(counts, settings) if guide else None
+        self._may_split = may_split
+        if not (self._judges or settings.senses.words):  # nothing else would keep "the" whole
+            self._may_split = may_split & ~function_words(counts)
         self._prototypes = prototypes.reshape(len(counts), settings.adagram.max_senses, -1)
         expected = np.maximum(expected[:, : settings.adagram.max_senses], 0)
         self._shares = expected / expected.sum(axis=1, keepdims=True)
@@ -36,11 +54,22 @@ class PrototypeInducer:
         )
 
     def induce(self, occurrences: Occurrences) -> WordSenses:
+        senses = self._senses(occurrences)
+        if not (self._views and self._substitutes and self._judges):
+            return senses
+        points = self._views.points(occurrences.windows)
+        candidates = self._substitutes.candidates(occurrences.word)
+        found = Partition(unit(senses.posteriors.T @ points), senses.priors, np.arange(len(senses.priors)))
+        if found.is_split and not self._judges.of(occurrences, points, candidates).accepts(found):
+            senses = _one_sense(occurrences, senses.priors, senses.vectors)
+        return explained(senses, candidates, points)
+
+    def _senses(self, occurrences: Occurrences) -> WordSenses:
         word = occurrences.word
         live = self._shares[word] >= _MIN_SHARE
         shares = self._shares[word, live].astype(float)
         vectors = self._prototypes[word, live]
-        is_well_sampled = len(occurrences.windows) >= self._settings.senses.min_sample
+        is_well_sampled = len(occurrences.passages) >= self._settings.senses.min_sample
         if not (self._may_split[word] and len(shares) > 1 and is_well_sampled):
             return _one_sense(occurrences, shares, vectors)
         # Training's counts are moving averages, and lean towards the last documents seen.
@@ -67,7 +96,7 @@ class PrototypeInducer:
 
     def _posteriors(self, occurrences: Occurrences, shares: Array, vectors: Array) -> Array:
         mixtures = mixtures_of([shares], [Components(np.arange(len(shares)), np.log(shares), vectors)])
-        words = np.zeros(len(occurrences.windows), np.int32)
+        words = np.zeros(len(occurrences.passages), np.int32)
         return self.rule.infer_windows(mixtures, occurrences.windows, words).chances.reshape(len(words), -1)
 
     def _duplicates(self, shares: Array, vectors: Array) -> Array:
@@ -79,7 +108,7 @@ class PrototypeInducer:
 
 def _one_sense(occurrences: Occurrences, shares: Array, vectors: Array) -> WordSenses:
     mean = shares @ vectors / shares.sum()
-    certain = np.ones((len(occurrences.windows), 1), np.float32)
+    certain = np.ones((len(occurrences.passages), 1), np.float32)
     return WordSenses(np.ones(1), mean[None], Components.none(len(mean)), certain)
 
 
@@ -89,5 +118,5 @@ def _several_senses(senses: Array, shares: Array, vectors: Array, posteriors: Ar
     is_member = np.eye(len(masses))[senses].T
     means = (is_member * shares) @ vectors / masses[:, None]
     priors = priors_from(posteriors)
-    biases = np.log(shares * (priors / masses)[senses])
+    biases = np.log(shares * (priors**PRIOR_POWER / masses)[senses])
     return WordSenses(priors, means, Components(senses, biases, vectors), posteriors)

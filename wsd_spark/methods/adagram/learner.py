@@ -15,7 +15,7 @@ from wsd_spark.kernels.tree import Paths
 from wsd_spark.methods.adagram.huffman import huffman_paths
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.rules import Rule
-from wsd_spark.training.learner import ParameterTable, check_tokens
+from wsd_spark.training.learner import Chunk, ParameterTable, check_tokens
 from wsd_spark.training.sampling import derive_seed
 
 Guide: TypeAlias = tuple[Rule, Mixtures]
@@ -69,21 +69,24 @@ class AdaGram:
             fits = senses < self._settings.max_senses
             counts[words[fits], senses[fits]] = (mixtures.priors * self._counts[words])[fits]
 
-    def train(self, matrices: Sequence[Array], tokens: Array, rates: tuple[float, float], seed: int) -> None:
+    def train(self, matrices: Sequence[Array], chunk: Chunk, rates: tuple[float, float], seed: int) -> None:
+        tokens = chunk.tokens
         model = self._parameters(matrices, tokens)
-        adagram.train(tokens, self._given_senses(tokens, rates), model, adagram.scratch_for(model), *rates, seed)
+        adagram.train(tokens, self._given_senses(chunk, rates), model, adagram.scratch_for(model), *rates, seed)
 
-    def _given_senses(self, tokens: Array, rates: tuple[float, float]) -> Array:
+    def _given_senses(self, chunk: Chunk, rates: tuple[float, float]) -> Array:
         """The guide's sense for each token while the learning rate is still in the guided share, and else -1."""
+        tokens = chunk.tokens
         senses = np.full(len(tokens), -1, np.int8)
         last_rate = self._training.learning_rate * (1 - self._settings.guided_share)
         if rates[0] > last_rate and self._guide:
             n_guided = int(len(tokens) * min(1, (rates[0] - last_rate) / max(rates[0] - rates[1], 1e-20)))
-            positions = np.flatnonzero(tokens[:n_guided] >= 0)
+            guided = np.flatnonzero(tokens[:n_guided] >= 0)
             rule, mixtures = self._guide
-            words = tokens.take(positions)
-            given = rule.infer(mixtures, tokens, positions, words).best - mixtures.sense_offsets.take(words)
-            senses[positions] = np.where(given < self._settings.max_senses, given, -1)
+            words = tokens.take(guided)
+            best = rule.infer(mixtures, chunk.stream, chunk.kept.take(guided), words).best
+            given = best - mixtures.sense_offsets.take(words)
+            senses[guided] = np.where(given < self._settings.max_senses, given, -1)
         return senses
 
     def log_likelihood(self, matrices: Sequence[Array], tokens: Array) -> float:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from wsd_spark.methods.adagram.rule import TreeRule
-from wsd_spark.methods.defaults import fill, relative_size, whole_epochs
+from wsd_spark.methods.defaults import relative_size, whole_epochs
 from wsd_spark.methods.ice.method import IceMethod
 from wsd_spark.methods.method import Inducer, Method, Product, Stages, TrainingPass
 from wsd_spark.model.window_scorer import WindowScorer
@@ -23,6 +24,16 @@ if TYPE_CHECKING:
 
 _GUIDE = IceMethod()  # a quick clustering starts AdaGram's senses
 _GUIDE_RATE = 0.05  # twice the usual, as it has few epochs
+_TABLES = ("senses", "nodes", "counts")
+
+
+@dataclass(frozen=True)
+class _Guided:
+    tables: Product
+    guide: Product
+
+    def array(self, name: str) -> Array:
+        return (self.tables if name in _TABLES else self.guide).array(name)
 
 
 class AdaGramMethod(Method):
@@ -36,11 +47,10 @@ class AdaGramMethod(Method):
             "training.epochs": whole_epochs(relative_size(n_tokens) ** -0.5),
             "training.window": 5,
             "training.shrink_window": False,
-            "senses.temperature": 5.0,
-            "senses.max_occurrences": 500,
+            "senses.temperature": 4.0 if is_guided else 5.0,
+            "senses.max_occurrences": 2000 if is_guided else 500,
             "adagram.concentration": 0.05 if is_guided else 0.15,
             "adagram.ambiguous_below": 0.5 if is_guided else 0.25,
-            "ice.ambiguous_below": 0.01,
         }
 
     def unused(self, settings: Settings) -> Iterator[tuple[str, str]]:
@@ -55,22 +65,23 @@ class AdaGramMethod(Method):
         return [*(_GUIDE.passes(quick, n_tokens) if quick else []), _own_pass(settings)]
 
     def learn(self, stages: Stages, settings: Settings) -> Product:
-        """The learner's tables."""
+        """The learner's tables and, if it has a guide, what that learnt."""
         key = [self.name, settings.adagram.max_senses, settings.adagram.concentration]
         if (quick := _guide_settings(settings, stages.n_tokens)) is None:
             return stages.train(_own_pass(settings), key)
         space = _GUIDE.learn(stages, quick)
         senses = stages.quick_senses(space, quick)
         guided = _own_pass(settings, partial(_load_guide, space, senses, quick))
-        return stages.train(guided, [*key, senses, settings.adagram.guided_share])
+        return _Guided(stages.train(guided, [*key, senses, settings.adagram.guided_share]), space)
 
     def inducer(
         self, learnt: Product, vocabulary: Vocabulary, may_split: Array, settings: Settings, described: bool
     ) -> Inducer:
         from wsd_spark.methods.adagram.inducer import PrototypeInducer
+        from wsd_spark.methods.ice.learnt import Learnt
 
-        tables = [learnt.array(name) for name in ("senses", "nodes", "counts")]
-        return PrototypeInducer(tables, vocabulary.counts, may_split, settings)
+        guide = Learnt.read(learnt, settings) if isinstance(learnt, _Guided) else None
+        return PrototypeInducer(list(map(learnt.array, _TABLES)), guide, vocabulary.counts, may_split, settings)
 
     def scorer(self, contents: Contents, catalogue: Catalogue) -> WindowScorer:
         return WindowScorer(contents, catalogue, TreeRule)
@@ -84,11 +95,9 @@ def _own_pass(settings: Settings, make_guide: Callable[[], Guide] | None = None)
 
 
 def _load_guide(learnt: Product, senses: Product, settings: Settings) -> Guide:
-    from wsd_spark.methods.ice.inducer import centroid_rule
-    from wsd_spark.methods.ice.space import Space
+    from wsd_spark.methods.ice.learnt import Learnt
 
-    space = Space(*map(learnt.array, Space._fields))
-    return centroid_rule(space, settings), Mixtures(*map(senses.array, Mixtures._fields))
+    return Learnt.read(learnt, settings).rule(settings), Mixtures(*map(senses.array, Mixtures._fields))
 
 
 def _guide_settings(settings: Settings, n_tokens: int) -> Settings | None:
@@ -99,7 +108,7 @@ def _guide_settings(settings: Settings, n_tokens: int) -> Settings | None:
         return None
     replicas = settings.training.replicas
     # Many replicas get less far in an epoch than one does, and they have the cores for more.
-    epochs = whole_epochs(relative_size(n_tokens) ** -0.6 * max(replicas / 2, 1) ** (1 / 8))
+    epochs = whole_epochs(2 * relative_size(n_tokens) ** -0.5 * max(replicas / 2, 1) ** (1 / 8))
     shared = settings.training.model_dump(include={"replicas", "vector_size", "merge"})
     sections = {
         "method": _GUIDE.name,
@@ -107,4 +116,4 @@ def _guide_settings(settings: Settings, n_tokens: int) -> Settings | None:
         "senses": SenseSettings(**settings.senses.model_dump(exclude={"temperature"})),
         "ice": settings.ice.model_copy(update={"rule": "centroid"}),
     }
-    return _GUIDE.derive(fill(settings.model_copy(update=sections), {"ice.restarts": 1}), n_tokens, replicas)
+    return _GUIDE.derive(settings.model_copy(update=sections), n_tokens, replicas)

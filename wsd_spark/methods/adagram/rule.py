@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from wsd_spark.arrays import Array, frozen, runs
-from wsd_spark.senses.rules import Rule, log_sigmoid
+from wsd_spark.senses.rules import Context, Rule, log_sigmoid
+from wsd_spark.text.marks import Stream
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,13 @@ class TreeRule(Rule):
             raise ValueError("its tree is broken")
         return n_words, self.nodes.shape[1]
 
-    def scores(self, vectors: Array, target: int, context: Array, weights: Array) -> Array:
-        starts = self.path_offsets[context]
-        steps = self.path_steps[runs(starts, self.path_offsets[context + 1] - starts)]
+    def scores(self, vectors: Array, context: Context) -> Array:
+        starts = self.path_offsets[context.words]
+        steps = self.path_steps[runs(starts, self.path_offsets[context.words + 1] - starts)]
         nodes, bits = np.divmod(steps, 2)
         return log_sigmoid(vectors @ self.nodes[nodes].T * (1 - 2 * bits)).sum(axis=1)
 
-    def kernel_rule(self) -> Any:
+    def kernel_rule(self, stream: Stream, positions: Array) -> Any:
         from wsd_spark.kernels import scoring, simd, tree
 
         paths = tree.Paths(frozen(self.path_offsets), frozen(self.path_steps))

@@ -1,108 +1,123 @@
-"""A word's senses from the centroids of its occurrences."""
+"""A word's senses from the points that its occurrences make: their centroids, or their two views."""
 
 import numpy as np
 
-from wsd_spark.arrays import Array, frozen, softmax, unit, zero_rows
+from wsd_spark.arrays import Array, softmax, unit
 from wsd_spark.config.settings import Settings
-from wsd_spark.kernels.centroids import fill_centroids, pool_passages
+from wsd_spark.induction.kmeans import group_sums
+from wsd_spark.kernels.centroids import pool_passages
 from wsd_spark.kernels.simd import rows
-from wsd_spark.methods.ice.partitions import Cloud, Partition, partition
-from wsd_spark.methods.ice.rules import TEMPERATURES, CentroidRule, VectorRule
+from wsd_spark.methods.ice.ambiguity import Judge, Partition
+from wsd_spark.methods.ice.learnt import Learnt
+from wsd_spark.methods.ice.partitions import Cloud, partition
+from wsd_spark.methods.ice.rules import TEMPERATURES, VectorRule
 from wsd_spark.methods.ice.sense_vectors import SenseFitter
-from wsd_spark.methods.ice.space import Space, mean_vector
-from wsd_spark.senses.mixtures import Components, WordSenses, by_falling_prior, priors_from, weakest_sense
-from wsd_spark.senses.occurrences import Occurrences, as_stream
+from wsd_spark.methods.ice.space import mean_vector
+from wsd_spark.methods.ice.substitutes import Candidates, explained
+from wsd_spark.senses.mixtures import PRIOR_POWER, Components, WordSenses, by_falling_prior, priors_from, weakest_sense
+from wsd_spark.senses.occurrences import Occurrences
 from wsd_spark.senses.rules import Rule
+from wsd_spark.text.function_words import function_words
+from wsd_spark.text.marks import cases
 from wsd_spark.text.vocabulary import Vocabulary
 from wsd_spark.training.sampling import derive_seed
 
 
-def centroid_rule(space: Space, settings: Settings) -> CentroidRule:
-    keeps_repeats = settings.ice.weighting == "published"
-    return CentroidRule(settings.senses.window, settings.senses.temperature, *space, keeps_repeats)
-
-
 class CentroidInducer:
     def __init__(
-        self, space: Space, vocabulary: Vocabulary, may_split: Array, settings: Settings, fit_vectors: bool = True
+        self, learnt: Learnt, vocabulary: Vocabulary, may_split: Array, settings: Settings, described: bool = True
     ) -> None:
-        self._space = space
+        self._space = space = learnt.space
         self._vocabulary = vocabulary
-        self._may_split = may_split
         self._settings = settings
-        self._fit_vectors = fit_vectors
+        self._described = described
         self._fitter = SenseFitter(space, vocabulary.counts, settings.training)
-        self._shares = vocabulary.counts / vocabulary.counts.sum()
         self._mean = mean_vector(space.targets, vocabulary.counts)
-        self.rule: Rule = centroid_rule(space, settings)
-        self._kernel_rule = self.rule.kernel_rule()
+        self._substitutes = learnt.substitutes(vocabulary.counts)
+        self._judges = learnt.judges(vocabulary.counts, settings) if settings.ice.clustering == "link" else None
+        self._may_split = may_split
+        if not (
+            self._judges or settings.senses.words
+        ):  # nothing else would keep "the" from getting the corpus's topics
+            self._may_split = may_split & ~function_words(vocabulary.counts)
+        self._by_points = learnt.rule(settings)
+        self.rule: Rule = self._by_points
         self._temperature = settings.senses.temperature
-        if settings.ice.rule == VectorRule.name:  # it only tags: senses are still found by their centroids
+        if settings.ice.rule == VectorRule.name:  # it only tags: senses are still found by their points
             self.rule = VectorRule(settings.senses.window, settings.senses.temperature, space.contexts)
-            self._temperature = TEMPERATURES[CentroidRule.name]
-
-    def centroids(self, windows: Array) -> Array:
-        """Unit vectors, or zeros for an occurrence with no context."""
-        tokens, positions = as_stream(windows)
-        centroids = zero_rows(len(windows), len(self._mean))
-        fill_centroids(frozen(tokens), positions, self._kernel_rule.space, self._kernel_rule.context, rows(centroids))
-        return centroids
+            self._temperature = TEMPERATURES[self._by_points.name]
 
     def induce(self, occurrences: Occurrences) -> WordSenses:
-        centroids = self.centroids(occurrences.windows)
-        senses = self._several_senses(occurrences, centroids) or self._one_sense(occurrences.word, centroids)
-        return senses._replace(points=centroids) if self._settings.ice.write_centroids else senses
+        points = self._by_points.points(occurrences.windows)
+        candidates = self._substitutes.candidates(occurrences.word) if self._substitutes else None
+        senses = self._several_senses(occurrences, points, candidates) or self._one_sense(occurrences.word, points)
+        if not self._described:
+            return senses
+        topics = points[:, : len(self._mean)]
+        senses = senses._replace(centroids=unit(senses.posteriors.T @ topics))
+        if self._settings.ice.write_centroids:
+            senses = senses._replace(points=unit(topics))
+        return explained(senses, candidates, points) if candidates else senses
 
-    def _one_sense(self, word: int, centroids: Array) -> WordSenses:
+    def _one_sense(self, word: int, points: Array) -> WordSenses:
         return WordSenses(
             priors=np.ones(1),
             vectors=self._space.targets[word : word + 1],
-            components=Components.none(centroids.shape[1]),
-            posteriors=np.ones((len(centroids), 1), np.float32),
-            centroids=unit(centroids.sum(axis=0, keepdims=True)),
+            components=Components.none(self.rule.shape[1]),
+            posteriors=np.ones((len(points), 1), np.float32),
         )
 
-    def _several_senses(self, occurrences: Occurrences, centroids: Array) -> WordSenses | None:
-        usable = np.flatnonzero(np.einsum("nd,nd->n", centroids, centroids))
-        if not self._may_split[occurrences.word] or len(usable) < self._settings.senses.min_sample:
+    def _several_senses(
+        self, occurrences: Occurrences, points: Array, candidates: Candidates | None
+    ) -> WordSenses | None:
+        if not self._may_split[occurrences.word]:
+            return None
+        usable = np.flatnonzero(points[:, 0])  # an occurrence with no context has no topic
+        if len(usable) < max(self._settings.senses.min_sample, 1):
             return None
         seed = derive_seed(self._settings.seed, "cluster", self._vocabulary.words[occurrences.word])
-        found = partition(self._cloud(occurrences, centroids, usable), self._settings.ice, np.random.default_rng(seed))
-        return self._supported(occurrences, centroids, found) if np.ptp(found.groups) else None
-
-    def _cloud(self, occurrences: Occurrences, centroids: Array, usable: Array) -> Cloud:
-        word = occurrences.word
-        points = zero_rows(len(usable), centroids.shape[1])
-        weights = np.empty(len(usable), np.float32)
-        pooling = self._settings.ice.document_weight
-        pool_passages(rows(centroids[usable]), occurrences.passages[usable], pooling, rows(points), weights)
-
-        def fit_vectors(labels: Array) -> Array:
-            return self._fitter.fit(word, occurrences.windows[usable], labels) - self._mean
-
-        earlier = None if occurrences.earlier is None else occurrences.earlier[usable]
-        return Cloud(points, weights, unit(self._space.features[word]), self._shares[word], fit_vectors, earlier)
-
-    def _supported(self, occurrences: Occurrences, centroids: Array, found: Partition) -> WordSenses | None:
-        """Drop the weakest sense until all win enough occurrences. None if only one is left."""
+        judge = self._judges.of(occurrences, points, candidates) if self._judges and candidates else None
+        cloud = self._cloud(occurrences, points, usable, judge)
+        found = partition(cloud, self._settings.ice, np.random.default_rng(seed))
         least_share = self._settings.senses.least_share(self._vocabulary.counts[occurrences.word])
-        cosines = centroids @ found.centres.T
-        while np.ptp(found.groups):
-            biases = np.log(found.shares / found.shares.sum()).astype(np.float32)
-            senses, posteriors = by_falling_prior(softmax(biases + cosines / self._temperature), found.groups)
+        while found.is_split and (judge is None or judge.accepts(found)):
+            components, posteriors = self._components(found, points)
             weakest = weakest_sense(posteriors, least_share, occurrences.earlier)
             if weakest is None:
-                return self._senses(occurrences, centroids, Components(senses, biases, found.centres), posteriors)
-            kept = senses != weakest
-            found = Partition(*(column[kept] for column in found))
-            cosines = cosines[:, kept]
+                return self._senses(occurrences, components, posteriors)
+            found = Partition(*(column[components.senses != weakest] for column in found))
         return None
 
-    def _senses(self, occurrences: Occurrences, centroids: Array, centres: Components, posteriors: Array) -> WordSenses:
+    def _cloud(self, occurrences: Occurrences, points: Array, usable: Array, judge: Judge | None) -> Cloud:
+        word = occurrences.word
+        pooled = points[usable]
+        topics = np.ascontiguousarray(pooled[:, : len(self._mean)])
+        weights = np.empty(len(usable), np.float32)
+        pool_passages(rows(topics), occurrences.passages[usable], self._settings.ice.document_weight, weights)
+        pooled[:, : len(self._mean)] = topics
+
+        def fit_vectors(labels: Array) -> Array:
+            return self._fitter.fit(word, occurrences.windows.tokens[usable], labels) - self._mean
+
+        earlier = None if occurrences.earlier is None else occurrences.earlier[usable]
+        marks = occurrences.windows.marks
+        own_cases = cases(marks[usable, marks.shape[1] // 2])
+        return Cloud(pooled, weights, own_cases, unit(self._space.features[word]), judge, fit_vectors, earlier)
+
+    def _components(self, found: Partition, points: Array) -> tuple[Components, Array]:
+        """And the senses' posteriors. Each centre is drawn halfway to its sense's, which more occurrences attest."""
+        sums = group_sums(found.centres, found.groups, found.shares)
+        centres = unit(found.centres + unit(sums)[found.groups])
+        shares = found.shares / np.bincount(found.groups, found.shares)[found.groups] ** (1 - PRIOR_POWER)
+        biases = np.log(shares / shares.sum()).astype(np.float32)
+        senses, posteriors = by_falling_prior(softmax(biases + points @ centres.T / self._temperature), found.groups)
+        return Components(senses, biases, centres), posteriors
+
+    def _senses(self, occurrences: Occurrences, centres: Components, posteriors: Array) -> WordSenses:
         priors = priors_from(posteriors)
-        vectors = centroids[:0]
-        if self._fit_vectors:
-            vectors = self._fitter.fit(occurrences.word, occurrences.windows, posteriors.argmax(axis=1))
+        vectors = self._space.targets[:0]
+        if self._described:
+            vectors = self._fitter.fit(occurrences.word, occurrences.windows.tokens, posteriors.argmax(axis=1))
         is_by_vectors = isinstance(self.rule, VectorRule)
         components = Components(np.arange(len(priors)), np.log(priors), vectors) if is_by_vectors else centres
-        return WordSenses(priors, vectors, components, posteriors, unit(posteriors.T @ centroids))
+        return WordSenses(priors, vectors, components, posteriors)

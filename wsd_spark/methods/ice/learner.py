@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from wsd_spark.arrays import Array
 from wsd_spark.config.settings import TrainingSettings
 from wsd_spark.kernels import skipgram
-from wsd_spark.kernels.sampling import build_alias_table, fill_uniform
+from wsd_spark.kernels.sampling import fill_uniform
 from wsd_spark.kernels.simd import rows
-from wsd_spark.training.learner import ParameterTable, check_tokens
-from wsd_spark.training.sampling import derive_seed, noise_distribution
+from wsd_spark.training.learner import Chunk, ParameterTable, check_tokens
+from wsd_spark.training.sampling import alias_table, derive_seed, noise_distribution
 
 
 class SkipGram:
@@ -29,7 +27,8 @@ class SkipGram:
         size = self._training.vector_size
         fill_uniform(matrices[0], size, 1 / size, derive_seed(seed, "targets"))
 
-    def train(self, matrices: Sequence[Array], tokens: Array, rates: tuple[float, float], seed: int) -> None:
+    def train(self, matrices: Sequence[Array], chunk: Chunk, rates: tuple[float, float], seed: int) -> None:
+        tokens = chunk.tokens
         model = self._parameters(matrices, tokens)
         skipgram.train(tokens, model, skipgram.scratch_for(model), *rates, seed)
 
@@ -39,10 +38,7 @@ class SkipGram:
 
     @cached_property
     def _noise(self) -> tuple[Array, Array]:
-        thresholds = noise_distribution(self._counts) * len(self._counts)
-        aliases = np.empty(len(thresholds), np.int32)
-        build_alias_table(thresholds, aliases, np.empty_like(aliases))
-        return thresholds.astype(np.float32), aliases
+        return alias_table(noise_distribution(self._counts))
 
     def _parameters(self, matrices: Sequence[Array], tokens: Array) -> skipgram.SkipGramParameters:
         check_tokens(tokens, len(self._counts))

@@ -7,16 +7,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from wsd_spark.methods.defaults import relative_size, whole_epochs
-from wsd_spark.methods.ice.rules import RULES, TEMPERATURES
+from wsd_spark.methods.ice.rules import RULES, TEMPERATURES, CentroidRule, ViewsRule
 from wsd_spark.methods.method import GivenVectors, Inducer, Method, Product, Stages, TrainingPass
 from wsd_spark.model.window_scorer import WindowScorer
 from wsd_spark.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from wsd_spark.arrays import Array
-    from wsd_spark.config.settings import IceSettings, Settings
+    from wsd_spark.config.settings import IceSettings, Settings, TrainingSettings
     from wsd_spark.model.catalogue import Catalogue
     from wsd_spark.model.stored import Contents
+    from wsd_spark.training.learner import Learner
 
 _READ_BY = {
     "ice.k": ("fixed", "elbow", "gap"),
@@ -26,7 +27,8 @@ _READ_BY = {
     "ice.merge_above": ("merge",),
 }
 """Settings that only some ways of clustering read."""
-_OF_TRAINING = ("replicas", "epochs", "vector_size", "window", "shrink_window", "learning_rate", "rounds", "merge")
+_OF_SKIP_GRAM = ("vector_size", "window", "shrink_window", "learning_rate")
+_OF_TRAINING = ("replicas", "epochs", "rounds", "merge")
 
 
 class IceMethod(Method):
@@ -39,11 +41,10 @@ class IceMethod(Method):
             "training.epochs": whole_epochs(4 * relative_size(n_tokens) ** -0.4),
             "training.window": 10,
             "training.shrink_window": True,
-            "senses.temperature": TEMPERATURES[settings.ice.rule],
+            "senses.temperature": TEMPERATURES[_rule_name(settings.ice)],
             "senses.max_occurrences": 2000,
             "ice.clustering": clustering,
             "ice.k": 3 if clustering == "fixed" else 6,
-            "ice.ambiguous_below": -0.055,
         }
 
     def unused(self, settings: Settings) -> Iterator[tuple[str, str]]:
@@ -54,39 +55,55 @@ class IceMethod(Method):
         if settings.ice.weighting == "published":
             yield "ice.whitening", 'with ice.weighting = "published"'
         if settings.ice.vectors:
-            for key in _OF_TRAINING:
+            for key in _OF_SKIP_GRAM + (() if settings.ice.has_frames else _OF_TRAINING):
                 yield f"training.{key}", "with ice.vectors"
 
     def passes(self, settings: Settings, n_tokens: int) -> list[TrainingPass]:
-        from wsd_spark.methods.ice.learner import SkipGram
-
-        return [TrainingPass(partial(SkipGram, training=settings.training), settings.training)]
+        if settings.ice.vectors and not settings.ice.has_frames:
+            return []
+        return [TrainingPass(partial(_learner, training=settings.training, ice=settings.ice), settings.training)]
 
     def learn(self, stages: Stages, settings: Settings) -> Product:
-        """The arrays of a `Space`."""
-        from wsd_spark.methods.ice.space import make_space
+        """The arrays of a `Learnt`."""
+        from wsd_spark.methods.ice.space import make_frame_space, make_space
 
-        given = stages.given_vectors
-        source = given or stages.train(self.passes(settings, stages.n_tokens)[0], ["skip-gram"])
+        ice, given, counts = settings.ice, stages.given_vectors, stages.vocabulary.counts
+        tables = ["ice", not given, ice.has_frames]
+        trained = [stages.train(training, tables) for training in self.passes(settings, stages.n_tokens)]
 
         def make() -> dict[str, Array]:
-            targets, contexts = _word_vectors(source, stages.vocabulary, settings.training.vector_size)
-            return make_space(targets, contexts, stages.vocabulary.counts, settings.ice)._asdict()
+            targets, contexts = _word_vectors(given or trained[0], stages.vocabulary, settings.training.vector_size)
+            arrays = make_space(targets, contexts, counts, ice)._asdict()
+            if ice.has_frames:
+                fillers, frames = map(trained[0].array, ("fillers", "frames"))
+                arrays |= make_frame_space(fillers, frames, counts, stages.excerpt())._asdict()
+            return arrays
 
-        key = [given.digest if given else source, settings.ice.weighting, settings.ice.whitening]
-        return stages.compute("space", key, make)
+        return stages.compute("space", [given and given.digest, *trained, ice.weighting, ice.whitening], make)
 
     def inducer(
         self, learnt: Product, vocabulary: Vocabulary, may_split: Array, settings: Settings, described: bool
     ) -> Inducer:
         from wsd_spark.methods.ice.inducer import CentroidInducer
-        from wsd_spark.methods.ice.space import Space
+        from wsd_spark.methods.ice.learnt import Learnt
 
-        space = Space(*map(learnt.array, Space._fields))
-        return CentroidInducer(space, vocabulary, may_split, settings, fit_vectors=described)
+        return CentroidInducer(Learnt.read(learnt, settings), vocabulary, may_split, settings, described)
 
     def scorer(self, contents: Contents, catalogue: Catalogue) -> WindowScorer:
         return WindowScorer(contents, catalogue, RULES[contents.manifest.rule])
+
+
+def _learner(counts: Array, training: TrainingSettings, ice: IceSettings) -> Learner:
+    from wsd_spark.methods.ice.frame_learner import FrameLearner
+    from wsd_spark.methods.ice.learner import SkipGram
+
+    if not ice.has_frames:
+        return SkipGram(counts, training)
+    return FrameLearner(counts, training, beside=None if ice.vectors else SkipGram(counts, training))
+
+
+def _rule_name(ice: IceSettings) -> str:
+    return ViewsRule.name if ice.rule == CentroidRule.name and ice.has_frames else ice.rule
 
 
 def _word_vectors(source: GivenVectors | Product, vocabulary: Vocabulary, size: int) -> tuple[Array, Array | None]:

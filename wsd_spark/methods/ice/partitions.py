@@ -10,15 +10,11 @@ from wsd_spark.config.settings import IceSettings
 from wsd_spark.induction import choosing_k
 from wsd_spark.induction.kmeans import Clustering, group_sums, kmeans
 from wsd_spark.induction.linkage import link_twice
+from wsd_spark.methods.ice.ambiguity import TOPIC_LENIENCY, Judge, Partition, topic_cosines
+from wsd_spark.text.marks import Case
 
 _POINTS_PER_CLUSTER = 40
 _ITERATIONS = 12
-_LENIENCY = 0.08  # see `kernels.linkage.link`
-_USUAL_COHESION = 0.7
-"""In ordinary prose, the mean cosine between a fine cluster and its nearest other stays below this."""
-_USUAL_SHARE = 2e-5  # the share of the corpus of a word to which `ice.ambiguous_below` applies as it is
-_FREQUENCY_WEIGHT = 0.06  # for each factor e from that share
-_LOG_RANGE = -1, 1.5  # beyond so many factors, frequency tells no more
 _SAME_SENSE, _OTHER_SENSE = 0.15, -0.35
 """In a rebuild, what is added to the similarity of two clusters by where the previous model put them."""
 _SON_POINTS, _SON_DIMENSIONS = 400, 4
@@ -29,16 +25,11 @@ class Cloud(NamedTuple):
 
     points: Array
     weights: Array
-    direction: Array  # the word's own direction in the same space
-    share: float  # its share of the corpus
+    cases: Array
+    direction: Array  # the word's own direction among topics, which are the first columns of the points
+    judge: Judge | None
     fit_vectors: Callable[[Array], Array]  # centred sense vectors for a labelling of the points
     earlier: Array | None = None  # the posteriors that a previous model gives the points
-
-
-class Partition(NamedTuple):
-    centres: Array
-    shares: Array
-    groups: Array  # centres with the same value here are one sense
 
 
 def partition(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
@@ -90,31 +81,20 @@ def _split_within(
 
 
 def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
-    """Join fine clusters whose contexts are alike once the word's own direction is taken out of them.
-
-    That direction is a blend of the word's meanings. Without it, two meanings point away from each other, and two
-    topics of one meaning do not. So a word is ambiguous only if some of its groups are opposed; if so, its senses are
-    the groups at a finer level, since the coarsest ones lump rare meanings together.
-    """
+    """Join fine clusters whose topics are alike, and then the groups that take the same substitutes."""
     if cloud.earlier is None:
         clustering = _split_finely(cloud, settings, rng)
         loyalty = np.zeros(1)
     else:
         clustering, loyalty = _split_within(cloud, cloud.earlier.argmax(axis=1), settings, rng)
     fine = _unmerged(cloud, clustering)
-    rest = unit(fine.centres - np.outer(fine.centres @ cloud.direction, cloud.direction))
-    cosines = rest @ rest.T
-    ambiguous_below = _ambiguous_below(cloud, cosines, fine.shares, settings)
-    groups = link_twice(cosines + loyalty, fine.shares, _LENIENCY, settings.distinct_below, ambiguous_below)
-    return fine._replace(groups=groups)
-
-
-def _ambiguous_below(cloud: Cloud, cosines: Array, shares: Array, settings: IceSettings) -> float:
-    # Where clusters have near twins, as in formulaic text, groups that are merely unrelated stand out as well.
-    cohesion = shares @ (cosines - 2 * np.eye(len(cosines))).max(axis=1)  # with any but itself
-    # Frequent words have more meanings (Zipf 1945), so less evidence is asked of them.
-    likeliness = _FREQUENCY_WEIGHT * np.clip(np.log(cloud.share / _USUAL_SHARE), *_LOG_RANGE)
-    return settings.ambiguous_below + max(cohesion - _USUAL_COHESION, 0) + likeliness
+    cosines = topic_cosines(fine.centres, cloud.direction) + loyalty
+    if cloud.judge:
+        by_case = [np.bincount(clustering.labels, cloud.cases == case) for case in (Case.capital, Case.lower)]
+        capitals = (by_case[0] + 0.5) / (sum(by_case) + 1)
+        return cloud.judge.grouped(fine, cosines, capitals, settings.distinct_below)
+    limits = settings.distinct_below, settings.ambiguous_below
+    return fine._replace(groups=link_twice(cosines, fine.shares, TOPIC_LENIENCY, *limits))
 
 
 def _by_merging(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:

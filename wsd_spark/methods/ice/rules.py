@@ -1,12 +1,17 @@
-"""The two ways in which ICE scores a component against a context."""
+"""The ways in which ICE scores a component against a context."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from wsd_spark.arrays import Array, frozen, unit
-from wsd_spark.senses.rules import Rule, log_sigmoid
+from wsd_spark.arrays import Array, frozen, unit, zero_rows
+from wsd_spark.senses.frames import FRAME_SIZE, frames_at, n_frame_rows
+from wsd_spark.senses.occurrences import as_stream
+from wsd_spark.senses.rules import Context, Rule, log_sigmoid
+from wsd_spark.text.marks import Stream
+
+NEAR_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -28,16 +33,60 @@ class CentroidRule(Rule):
             raise ValueError("its word vectors differ in shape")
         return len(self.targets), self.targets.shape[1]
 
-    def scores(self, vectors: Array, target: int, context: Array, weights: Array) -> Array:
-        relevance = np.exp(log_sigmoid(self.contexts[context] @ self.targets[target]))
-        return vectors @ unit((weights * relevance) @ self.features[context])
+    def scores(self, vectors: Array, context: Context) -> Array:
+        return vectors @ self._centroid(context)
 
-    def kernel_rule(self) -> Any:
+    def _centroid(self, context: Context) -> Array:
+        relevance = np.exp(log_sigmoid(self.contexts[context.words] @ self.targets[context.target]))
+        return unit((context.weights * relevance) @ self.features[context.words])
+
+    def kernel_rule(self, stream: Stream, positions: Array) -> Any:
         from wsd_spark.kernels import centroids, scoring, simd
 
         targets, contexts, features = (simd.rows(frozen(x)) for x in (self.targets, self.contexts, self.features))
         space = centroids.SpaceRows(targets, contexts, features, self.window, not self.keeps_repeats)
         return scoring.ByCentroid(space, centroids.no_context(self.window))
+
+    def points(self, windows: Stream) -> Array:
+        """What components are compared with, for each occurrence. One with no context has zeros for its centroid."""
+        from wsd_spark.kernels import scoring, simd
+
+        stream, positions = as_stream(windows)
+        points = zero_rows(len(positions), self.shape[1])
+        scoring.fill_points(frozen(stream.tokens), positions, self.kernel_rule(stream, positions), simd.rows(points))
+        return points
+
+
+@dataclass(frozen=True, kw_only=True)
+class ViewsRule(CentroidRule):
+    """The cosine between the component and two views side by side: the context's topic, and the occurrence's frame."""
+
+    name = "views"
+    frames: Array  # see `senses.frames`. They are centred
+    near_weight: float = 0.3  # of the three nearest words on each side, within the topic
+    frame_weight: float = 0.62
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        n_words, width = super().shape
+        if self.frames.shape != (n_frame_rows(n_words), FRAME_SIZE):
+            raise ValueError("its frame vectors are for another vocabulary")
+        return n_words, width + FRAME_SIZE
+
+    def scores(self, vectors: Array, context: Context) -> Array:
+        is_near = context.distances <= NEAR_WORDS
+        near = unit(1 / context.distances[is_near] @ self.features[context.words[is_near]])
+        topic = unit(self._centroid(context) + self.near_weight * near)
+        (rows,) = frames_at(context.stream, np.array([context.position]), len(self.targets))
+        return vectors @ unit(np.append(topic, self.frame_weight * unit(self.frames[rows].sum(axis=0))))
+
+    def kernel_rule(self, stream: Stream, positions: Array) -> Any:
+        from wsd_spark.kernels import scoring, simd, views
+
+        space, context = super().kernel_rule(stream, positions)
+        frames = views.Frames(frames_at(stream, positions, len(self.targets)), simd.rows(frozen(self.frames)))
+        weights = views.Weights(NEAR_WORDS, np.float32(self.near_weight), np.float32(self.frame_weight))
+        return scoring.ByViews(space, context, frames, weights, views.no_point(self.targets.shape[1], FRAME_SIZE))
 
 
 @dataclass(frozen=True)
@@ -54,15 +103,15 @@ class VectorRule(Rule):
     def shape(self) -> tuple[int, int]:
         return len(self.contexts), self.contexts.shape[1]
 
-    def scores(self, vectors: Array, target: int, context: Array, weights: Array) -> Array:
-        return log_sigmoid(vectors @ self.contexts[context].T) @ weights
+    def scores(self, vectors: Array, context: Context) -> Array:
+        return log_sigmoid(vectors @ self.contexts[context.words].T) @ context.weights
 
-    def kernel_rule(self) -> Any:
+    def kernel_rule(self, stream: Stream, positions: Array) -> Any:
         from wsd_spark.kernels import centroids, scoring, simd
 
         return scoring.ByVectors(simd.rows(frozen(self.contexts)), self.window, centroids.no_context(self.window))
 
 
-RULES: dict[str, type[Rule]] = {rule.name: rule for rule in (CentroidRule, VectorRule)}
-TEMPERATURES = {CentroidRule.name: 0.1, VectorRule.name: 3.0}
+RULES: dict[str, type[Rule]] = {rule.name: rule for rule in (CentroidRule, ViewsRule, VectorRule)}
+TEMPERATURES = {CentroidRule.name: 0.1, ViewsRule.name: 0.05, VectorRule.name: 3.0}
 """Calibrated, so that a posterior is about as often right as it says."""

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, pad_rows, rarity, unit
+from wsd_spark.arrays import BOUNDARY, Array, pad_rows, rarity, unit
 from wsd_spark.config.settings import IceSettings
+from wsd_spark.senses.frames import frames_at
+from wsd_spark.text.marks import Case, Stream
 
 _LEAST_VARIANCE = 0.1  # of the mean, so that whitening does not blow up noise
 
@@ -39,3 +41,21 @@ def make_space(targets: Array, contexts: Array | None, counts: Array, settings: 
         axes * np.maximum(variances, _LEAST_VARIANCE * variances.mean() + 1e-20) ** (-settings.whitening / 2)
     ) @ axes.T
     return Space(pad_rows(targets), pad_rows(contexts), pad_rows(unit(centred @ damping) * rarity(counts)[:, None]))
+
+
+class FrameSpace(NamedTuple):
+    fillers: Array  # a unit vector for each word. Words that are near each other here fit the same frames
+    frames: Array  # see `senses.frames`
+
+
+def make_frame_space(fillers: Array, frames: Array, counts: Array, excerpt: Stream) -> FrameSpace:
+    """Frames are centred on those of the content words in an excerpt of the corpus."""
+    positions = np.flatnonzero(excerpt.tokens != BOUNDARY)
+    weights = rarity(counts)[excerpt.tokens[positions]]
+    slots = frames_at(excerpt, positions, len(counts)).T
+    uses = sum(np.bincount(rows, weights, len(frames)) for rows in slots)
+    centred = pad_rows(frames)
+    cases = centred[: len(Case)]  # every frame has one of them
+    cases[~cases.any(axis=1)] = cases[Case.none]  # a corpus with no capitals says nothing about them
+    cases -= uses @ centred / max(weights.sum(), 1e-20)
+    return FrameSpace(unit(fillers), centred)

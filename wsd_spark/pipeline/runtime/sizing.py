@@ -16,9 +16,11 @@ from wsd_spark.methods.method import TrainingPass
 from wsd_spark.methods.table import METHODS
 from wsd_spark.pipeline.runtime.checkpoints import SNAPSHOT_ROUNDS
 from wsd_spark.pipeline.runtime.work import Work
+from wsd_spark.training.learner import ParameterTable
 
 _TASK_BYTES = 500e6  # what a task takes beside its copy of the model
-_BYTES_PER_TOKEN = 22  # in the work directory: the text, its tokens with their offsets, and the shards
+_BYTES_PER_TOKEN = 26  # in the work directory: the text, its tokens with their offsets, and the shards
+_BYTES_IN_WINDOW = 5  # a word id and its mark
 _BYTES_PER_PLACE = 25  # what a sampled occurrence takes beside its window
 
 
@@ -34,12 +36,17 @@ def model_bytes(training: TrainingPass, counts: Array) -> int:
 
 
 def needs_of(counts: Array, settings: Settings) -> Needs:
-    model = model_bytes(METHODS[settings.method].passes(settings, int(counts.sum()))[-1], counts)
+    passes = METHODS[settings.method].passes(settings, int(counts.sum()))
+    trained = max((model_bytes(training, counts) for training in passes), default=0)
+    given = (
+        2 * ParameterTable("given", len(counts), settings.training.vector_size).n_bytes if settings.ice.vectors else 0
+    )
+    model = trained + given
     occurrences = int(np.minimum(counts, settings.senses.max_occurrences).sum())
     # Two snapshots, up to ten rounds of merged changes, and the replicas' changes, which thin out as they are many.
     n_copies = 2 + SNAPSHOT_ROUNDS * 0.5 + 0.5 * settings.training.replicas**0.7
-    while_training = 0 if settings.ice.vectors else model * n_copies
-    window_bytes = 2 * settings.senses.window * np.dtype(np.int32).itemsize
+    while_training = trained * n_copies
+    window_bytes = 2 * settings.senses.window * _BYTES_IN_WINDOW
     while_inducing = occurrences * (window_bytes + _BYTES_PER_PLACE) + 3 * model
     disk = counts.sum() * _BYTES_PER_TOKEN + max(while_training, while_inducing)
     return Needs(model, int(model + _TASK_BYTES), int(disk), occurrences)

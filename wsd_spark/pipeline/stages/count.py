@@ -8,13 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.arrays import BOUNDARY, Array
+from wsd_spark.arrays import BOUNDARY, Array, offsets_of, owners, places_in_runs
 from wsd_spark.config.settings import Settings
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation import pseudowords
 from wsd_spark.pipeline.runtime.exchange import read_bucket, write_buckets
 from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.read import part_file
+from wsd_spark.pipeline.stages.repeats import first_copies
+from wsd_spark.text.marks import Stream
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary, ids_of, pack_words, unpack_words
 from wsd_spark.training.sampling import derive_seed
@@ -22,12 +24,14 @@ from wsd_spark.training.sampling import derive_seed
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
 """Runs that are too long to be one word."""
 _MOST_UNSPACED = 0.25
-_PASSAGE = 1000  # documents that start within the same so many tokens are one passage
+_SHORT_PASSAGE = 1000  # documents that start within the same so many tokens are one passage
+_LONG_PASSAGE = 12_000  # a longer one is no article but a book, and is cut into short passages
 _DROPPED = BOUNDARY - 1
 
 
 class Corpus(NamedTuple):
     text: Stage
+    repeats: Stage
     words: Stage
     seed: int
 
@@ -37,7 +41,7 @@ class Corpus(NamedTuple):
 
     @property
     def n_tokens(self) -> int:
-        """With those that the vocabulary lacks."""
+        """With repeats, and those that the vocabulary lacks."""
         return self.text.result["tokens"]
 
     @property
@@ -51,22 +55,27 @@ class Corpus(NamedTuple):
 
 
 class PartTokens(NamedTuple):
-    tokens: Array
+    stream: Stream
     sources: Array  # each token's position in the part's stored tokens, which include the words that were dropped
-    documents: Array  # where each document starts in `tokens`, and where the last ends
+    documents: Array  # where each document starts in the stream, and where the last ends
     passages: Array
-    """Likewise for passages: documents, with short neighbours joined, so that sentence-a-line text keeps its topics."""
+    """Likewise for passages, which have about one topic whether the text comes as sentences or as books."""
     withheld: Array  # whether each passage is kept out of the build, to test pseudo-words on
 
 
-def count_words(work: Work, text: Stage, settings: Settings, allowed: Collection[str] | None = None) -> Corpus:
-    """`allowed` limits the vocabulary to the words that the user's own vectors cover."""
+def count_words(
+    work: Work, text: Stage, repeats: Stage, settings: Settings, allowed: Collection[str] | None = None
+) -> Corpus:
+    """`allowed` limits the vocabulary to the words that the user's own vectors cover.
+
+    Repeats help a word into the vocabulary, so that it is tagged, but are not in its count.
+    """
 
     def run(stage: Stage) -> dict[str, Any]:
         if not text.result["tokens"]:
             raise InputError("The input holds no words. `wsd-spark text` shows what is read from it.")
         # Each bucket returns at most max_size words.
-        results = work.map("Counting", partial(_count, text, settings), range(text.result["buckets"]))
+        results = work.map("Counting", partial(_count, text, repeats, settings), range(text.result["buckets"]))
         if sum(unspaced for _, unspaced, _ in results) > _MOST_UNSPACED * sum(size for _, _, size in results):
             raise InputError(
                 "This text has no spaces between its words, as in Chinese, Japanese or Thai.\n"
@@ -84,26 +93,33 @@ def count_words(work: Work, text: Stage, settings: Settings, allowed: Collection
         return {"words": len(vocabulary), "tokens": int(vocabulary.counts.sum()), "pairs": pairs}
 
     inputs = [
-        text.result["digest"],
+        repeats,
         settings.vocabulary,
         settings.pseudowords,
         None if allowed is None else sorted(allowed),
     ]
-    return Corpus(text, work.stage("vocabulary", inputs, run), settings.seed)
+    return Corpus(text, repeats, work.stage("vocabulary", inputs, run), settings.seed)
 
 
-def _count(text: Stage, settings: Settings, bucket: int) -> tuple[pa.Table, int, int]:
+def _count(text: Stage, repeats: Stage, settings: Settings, bucket: int) -> tuple[pa.Table, int, int]:
     """A bucket's frequent words, its characters in runs that are too long to be words, and all its characters."""
-    pieces = [read_bucket(text.file("counts", part), bucket) for part in text.result["parts"]]
-    words = pa.chunked_array([unpack_words(piece["words"]) for piece in pieces], pa.large_string())
-    table = pa.table({"word": words, "n": np.concatenate([piece["counts"] for piece in pieces])})
-    table = table.group_by("word", use_threads=False).aggregate([("n", "sum")]).rename_columns({"n_sum": "count"})
+    table = _totals([text.file("counts", part) for part in text.result["parts"]], bucket)
     sizes = pc.utf8_length(table["word"]).to_numpy() * table["count"].to_numpy()
     unspaced = sizes[pc.match_substring_regex(table["word"], _UNSPACED).to_numpy()].sum()
     tokeniser = Tokeniser.of(settings.tokens)
     stop_words = pa.array(map(tokeniser.word, settings.vocabulary.stop_words), pa.large_string())
     table = table.filter((pc.field("count") >= settings.vocabulary.min_count) & ~pc.field("word").isin(stop_words))
+    repeated = _totals([repeats.file("counts", part) for part in np.flatnonzero(repeats.result)], bucket)
+    surplus = repeated["count"].take(pc.index_in(table["word"], repeated["word"])).fill_null(0)
+    table = pa.table({"word": table["word"], "count": pc.subtract(table["count"], surplus)})
     return _most_frequent(table, settings.vocabulary.max_size), int(unspaced), int(sizes.sum())
+
+
+def _totals(files: list[str], bucket: int) -> pa.Table:
+    pieces = [read_bucket(file, bucket) for file in files]
+    words = pa.chunked_array([unpack_words(piece["words"]) for piece in pieces], pa.large_string())
+    table = pa.table({"word": words, "n": pa.chunked_array([piece["counts"] for piece in pieces], pa.int64())})
+    return table.group_by("word", use_threads=False).aggregate([("n", "sum")]).rename_columns({"n_sum": "count"})
 
 
 def _most_frequent(table: pa.Table, limit: int) -> pa.Table:
@@ -135,11 +151,23 @@ def part_tokens(corpus: Corpus, part: int) -> PartTokens:
     stored = read_bucket(part_file(corpus.text, "tokens", part))
     _, ids = _load(corpus.words.file("vocabulary"))
     renumbered = np.array([*(ids.get(word, _DROPPED) for word in unpack_words(stored["words"])), BOUNDARY], np.int32)
-    tokens = renumbered.take(stored["tokens"], mode="wrap")
-    sources = np.flatnonzero(tokens >= BOUNDARY)
+    firsts = first_copies(corpus.repeats, part, len(stored["tokens"]))
+    tokens = renumbered.take(stored["tokens"].take(firsts), mode="wrap")
+    is_known = tokens >= BOUNDARY
+    sources = firsts[is_known]
     documents = np.searchsorted(sources, stored["documents"])
-    is_first = np.diff(documents[:-1] // _PASSAGE, prepend=-1) > 0
-    passages = np.append(documents[:-1][is_first], len(sources))
+    passages = _passages(documents)
     draws = np.random.default_rng(derive_seed(0, "withheld", part)).random(len(passages) - 1)
     withheld = draws < (pseudowords.HELD_OUT if corpus.pairs else 0)
-    return PartTokens(tokens.take(sources), sources, documents, passages, withheld)
+    stream = Stream(tokens, stored["marks"].take(firsts)).only(is_known)
+    return PartTokens(stream, sources, documents, passages, withheld)
+
+
+def _passages(documents: Array) -> Array:
+    is_first = np.diff(documents[:-1] // _SHORT_PASSAGE, prepend=-1) > 0
+    joined = np.append(documents[:-1][is_first], documents[-1])
+    lengths = np.diff(joined)
+    n_shares = np.where(lengths > _LONG_PASSAGE, lengths // _SHORT_PASSAGE, 1)
+    shares = offsets_of(n_shares)
+    whole = owners(shares)
+    return np.append(joined[whole] + lengths[whole] * places_in_runs(shares) // n_shares[whole], joined[-1])

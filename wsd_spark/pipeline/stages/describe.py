@@ -11,13 +11,13 @@ from wsd_spark.model.layout import N_NEIGHBOURS, ExampleArrays, SenseArrays
 from wsd_spark.pipeline.runtime.exchange import Bucket, join_buckets, read_bucket, write_buckets
 from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.count import Corpus
-from wsd_spark.pipeline.stages.examples import ExamplePlaces
+from wsd_spark.pipeline.stages.examples import ExamplePlaces, whole_ones_first
 from wsd_spark.pipeline.stages.induce import read_descriptions, read_example_places
 from wsd_spark.pipeline.stages.read import stored_texts
 from wsd_spark.pipeline.stages.sample import DOCUMENTS_PER_PART
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.neighbours import nearest_of_other_words
-from wsd_spark.text.sentences import sentence_at
+from wsd_spark.text.sentences import is_whole, sentence_at
 
 _SENSES_PER_TASK = 25_000
 
@@ -66,8 +66,10 @@ def _fetch_sentences(stage: Stage, text: Stage, part: int) -> None:
     texts = _texts_of(text, part, wanted["documents"])
     sentences = []
     spans = []
+    are_whole = []
     for document, start, stop in zip(texts, wanted["starts"].tolist(), wanted["stops"].tolist(), strict=True):
         sentence, offset = sentence_at(document, start, stop)
+        are_whole.append(is_whole(sentence))
         sentences.append(sentence.encode())
         spans.append((offset, offset + stop - start))
     found = {
@@ -75,6 +77,7 @@ def _fetch_sentences(stage: Stage, text: Stage, part: int) -> None:
         "text": np.frombuffer(b"".join(sentences), np.uint8),
         "lengths": np.array([len(sentence) for sentence in sentences], np.int64),
         "spans": np.array(spans, np.int16).reshape(-1, 2),
+        "are_whole": np.array(are_whole, bool),
     }
     write_buckets(stage.file("sentences", part), [found])
 
@@ -92,6 +95,8 @@ def _texts_of(text: Stage, part: int, documents: Array) -> Iterator[str]:
 def _example_arrays(stage: Stage, corpus: Corpus, places: ExamplePlaces) -> dict[str, Array]:
     found = join_buckets(read_bucket(stage.file("sentences", part)) for part in corpus.parts)
     by_sense = np.argsort(found["examples"])
+    order = whole_ones_first(places.n_examples, found["are_whole"][by_sense])
+    by_sense = by_sense[order]
     content = found["text"].tobytes()
     offsets = offsets_of(found["lengths"])
     sentences = map(slice, offsets[by_sense].tolist(), offsets[by_sense + 1].tolist())
@@ -100,5 +105,5 @@ def _example_arrays(stage: Stage, corpus: Corpus, places: ExamplePlaces) -> dict
         text=np.frombuffer(b"".join(map(content.__getitem__, sentences)), np.uint8),
         text_offsets=offsets_of(found["lengths"][by_sense]),
         spans=found["spans"][by_sense],
-        probabilities=places.probabilities,
+        probabilities=places.probabilities[order],
     )

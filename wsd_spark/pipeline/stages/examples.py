@@ -4,14 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import BOUNDARY, Array, offsets_of, owners, runs
+from wsd_spark.arrays import Array, offsets_of, owners, places_in_runs, runs
 from wsd_spark.pipeline.stages.sample import Sample
 from wsd_spark.senses.mixtures import Mixtures
+from wsd_spark.text.marks import Gap, gaps
 
 _OCCURRENCES_PER_DOT = 30
 _FEWEST_DOTS, _MOST_DOTS = 12, 120  # an ambiguous word keeps enough examples for its picture in a report
 _FEWEST_EXAMPLES, _FEWEST_IF_AMBIGUOUS = 2, 3
-_ROOM = 5  # an occurrence is cramped if its paragraph has fewer known words than this on both sides, as a caption has
+_N_TYPICAL = 3  # the rest are drawn at random, so that a picture shows the sense's real spread
+_SHORTEST, _LONGEST, _FURTHEST = 7, 26, 16  # known words in a good example's sentence, and on either side of its word
+_FLAW = 0.03  # what each rare word or punctuation mark takes from its typicality: lists are typical, and explain little
 
 _DRAW_BITS = 24
 _DOCUMENT_STRIDE = 7919  # a prime, so that the same offset in neighbouring documents gives different draws
@@ -21,27 +24,41 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 class ExamplePlaces(NamedTuple):
     n_examples: Array
-    """For each sense. The other arrays have an entry for each example, by sense and then clearest first."""
+    """For each sense. The other arrays have an entry for each example, by sense and then in the order that is shown."""
     probabilities: Array
     documents: Array
     starts: Array
     lengths: Array
 
 
-def choose_examples(sample: Sample, senses: Mixtures, counts: Array, labels: Array, chances: Array) -> ExamplePlaces:
-    """A random few of each sense's occurrences. `labels` has each occurrence's sense, and `chances` its posterior."""
+class SampleTags(NamedTuple):
+    senses: Array
+    chances: Array  # that sense's posterior
+    typicality: Array
+
+
+def choose_examples(sample: Sample, senses: Mixtures, counts: Array, tags: SampleTags) -> ExamplePlaces:
+    """For each sense, the occurrences that show it best, and then a random few."""
     n_senses = len(senses.priors)
-    n_occurrences = np.bincount(labels, minlength=n_senses)
+    n_occurrences = np.bincount(tags.senses, minlength=n_senses)
     n_examples = np.minimum(n_occurrences, _n_wanted(senses, counts))
-    is_cramped = _is_cramped(sample.windows)
-    # One key sorts faster than three: by sense, then the roomy ones first, then at random.
-    key = np.ravel_multi_index((labels, is_cramped, _draws(sample)), (n_senses, 2, 1 << _DRAW_BITS))
-    chosen = np.argsort(key, kind="stable")[runs(offsets_of(n_occurrences)[:-1], n_examples)]
-    clarity = chances[chosen].round(2)
-    chosen = chosen[np.lexsort((-clarity, is_cramped[chosen], labels[chosen]))]
-    return ExamplePlaces(
-        n_examples, chances[chosen], sample.documents[chosen], sample.starts[chosen], sample.lengths[chosen]
-    )
+    offsets = offsets_of(n_occurrences)
+    ranks = np.empty(len(tags.senses), np.int64)
+    ranks[np.lexsort((-_merits(sample, tags), tags.senses))] = places_in_runs(offsets)
+    ranks = np.minimum(ranks, _N_TYPICAL)
+    # One key sorts faster than three: by sense, then the typical ones first, then at random.
+    key = np.ravel_multi_index((tags.senses, ranks, _draws(sample)), (n_senses, _N_TYPICAL + 1, 1 << _DRAW_BITS))
+    chosen = np.argsort(key, kind="stable")[runs(offsets[:-1], n_examples)]
+    chosen = chosen[np.lexsort((-tags.chances[chosen].round(2), ranks[chosen], tags.senses[chosen]))]
+    places = sample.documents[chosen], sample.starts[chosen], sample.lengths[chosen]
+    return ExamplePlaces(n_examples, tags.chances[chosen], *places)
+
+
+def whole_ones_first(n_examples: Array, are_whole: Array) -> Array:
+    """An order for all examples in which, of each sense's typical ones, the whole sentences lead."""
+    offsets = offsets_of(n_examples)
+    leads = are_whole & (places_in_runs(offsets) < _N_TYPICAL)
+    return np.argsort(2 * owners(offsets) + ~leads, kind="stable")
 
 
 def _n_wanted(senses: Mixtures, counts: Array) -> Array:
@@ -53,10 +70,24 @@ def _n_wanted(senses: Mixtures, counts: Array) -> Array:
     return np.where(is_ambiguous[words], np.maximum(own_dots, _FEWEST_IF_AMBIGUOUS), _FEWEST_EXAMPLES)
 
 
-def _is_cramped(windows: Array) -> Array:
-    middle = windows.shape[1] // 2
-    room = min(_ROOM, middle)
-    return (windows[:, middle - room] == BOUNDARY) & (windows[:, middle + room] == BOUNDARY)
+def _merits(sample: Sample, tags: SampleTags) -> Array:
+    before, after, flaws = _sentences(sample.marks)
+    is_readable = (
+        (before + after >= _SHORTEST) & (before + after <= _LONGEST) & (np.maximum(before, after) <= _FURTHEST)
+    )
+    return (is_readable + tags.chances + tags.typicality - _FLAW * flaws).astype(np.float32)
+
+
+def _sentences(marks: Array) -> tuple[Array, Array, Array]:
+    """How far each occurrence's sentence reaches in its window, back and ahead, and how many gaps interrupt it."""
+    middle = marks.shape[1] // 2
+    is_stop = gaps(marks) == int(Gap.stop)
+    is_stop[:, [0, -1]] = True
+    before = is_stop[:, middle::-1].argmax(axis=1)
+    after = is_stop[:, middle + 1 :].argmax(axis=1)
+    n_gaps = (gaps(marks) != 0).cumsum(axis=1, dtype=np.uint8)
+    rows = np.arange(len(marks))
+    return before, after, n_gaps[rows, middle + after] - n_gaps[rows, middle - before]
 
 
 def _draws(sample: Sample) -> Array:

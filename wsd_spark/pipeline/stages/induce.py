@@ -18,12 +18,13 @@ from wsd_spark.pipeline.runtime.exchange import Bucket, join_buckets, read_bucke
 from wsd_spark.pipeline.runtime.work import Stage, Work, new_attempt, once_per_worker
 from wsd_spark.pipeline.stages.centroids import write_centroids
 from wsd_spark.pipeline.stages.count import Corpus
-from wsd_spark.pipeline.stages.examples import ExamplePlaces, choose_examples
+from wsd_spark.pipeline.stages.examples import ExamplePlaces, SampleTags, choose_examples
 from wsd_spark.pipeline.stages.inherit import Inheritance
 from wsd_spark.pipeline.stages.sample import Sample, may_split, read_sample
 from wsd_spark.senses.bags import BagMaker
 from wsd_spark.senses.mixtures import Mixtures, WordSenses, join_mixtures, mixtures_of
 from wsd_spark.senses.occurrences import Occurrences
+from wsd_spark.text.marks import Stream
 from wsd_spark.versions.predecessor import Predecessor
 
 
@@ -125,12 +126,12 @@ def _induce(job: _Induction, bucket: int) -> None:
 
 def _induce_word(job: _Induction, word: int, sample: Sample, rows: slice) -> tuple[WordSenses, Array]:
     """Its senses, and the numbers in their keys."""
-    windows = sample.windows[rows]
+    windows = Stream(sample.windows[rows], sample.marks[rows])
     earlier = job.predecessor.posteriors(word, windows) if job.predecessor else None
     held = earlier if job.holds_senses_of(word) else None
     senses = job.inducer.induce(Occurrences(word, windows, sample.passages[rows], held))
     if job.predecessor and job.described:
-        return senses, job.predecessor.numbers(word, windows, earlier, senses.posteriors)
+        return senses, job.predecessor.numbers(word, windows.tokens, earlier, senses.posteriors)
     return senses, np.arange(1, len(senses.priors) + 1)
 
 
@@ -153,10 +154,14 @@ def _describe(
     )
     if centroids := [word.centroids for word in found if word.centroids is not None]:
         descriptions |= SenseArrays.pack(centroids=unpadded(centroids))
+    if substitutes := [word.substitutes for word in found if word.substitutes is not None]:
+        descriptions |= SenseArrays.pack(substitutes=np.concatenate(substitutes))
     if job.centroids:
         points = unpadded([word.points for word in found if word.points is not None])
         write_centroids(job.centroids, bucket, sample, vocabulary, numbers[labels], probabilities, points)
     if not job.settings.senses.examples:
         return [descriptions, {}]
-    places = choose_examples(sample, mixtures, vocabulary.counts[sample.words], labels, probabilities)
+    cosines = [word.typicality for word in found if word.typicality is not None]
+    tags = SampleTags(labels, probabilities, np.concatenate(cosines) if cosines else np.zeros(len(labels)))
+    places = choose_examples(sample, mixtures, vocabulary.counts[sample.words], tags)
     return [descriptions, places._asdict()]

@@ -12,8 +12,11 @@ from wsd_spark.pipeline.stages.count import Corpus
 from wsd_spark.pipeline.stages.induce import induce_senses, read_mixtures
 from wsd_spark.pipeline.stages.inherit import Inheritance
 from wsd_spark.pipeline.stages.sample import sample_windows
-from wsd_spark.pipeline.stages.shuffle import shuffle
+from wsd_spark.pipeline.stages.shuffle import read_stream, shuffle
 from wsd_spark.pipeline.stages.train import train
+from wsd_spark.text.marks import Stream
+
+_EXCERPT_TOKENS = 1_000_000
 
 
 class LearningStages:
@@ -24,7 +27,7 @@ class LearningStages:
         self._corpus = corpus
         self._held = previous if previous and previous.holds_senses else None
         self.vocabulary = corpus.vocabulary
-        self.n_tokens = corpus.n_tokens
+        self.n_tokens = corpus.n_tokens - sum(corpus.repeats.result)
         self.given_vectors = given
         self.curve: list[dict[str, float]] = []  # of the latest training
 
@@ -32,6 +35,10 @@ class LearningStages:
         stage = train(self._work, self._corpus, shuffle(self._work, self._corpus), training, key)
         self.curve = stage.result
         return stage
+
+    def excerpt(self) -> Stream:
+        shards = shuffle(self._work, self._corpus)
+        return read_stream(shards, 0, min(_EXCERPT_TOKENS, sum(shards.result)))
 
     def compute(self, name: str, key: Sequence[object], make: Callable[[], Mapping[str, Array]]) -> Stage:
         def run(stage: Stage) -> None:

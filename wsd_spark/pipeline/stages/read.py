@@ -18,6 +18,8 @@ from wsd_spark.pipeline.runtime.exchange import Bucket, join_buckets, write_buck
 from wsd_spark.pipeline.runtime.work import Stage, Work, digest
 from wsd_spark.text.batch import Batch
 from wsd_spark.text.indexer import growing_indexer
+from wsd_spark.text.marks import Stream
+from wsd_spark.text.pieces import Pieces, digest_pieces
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import pack_words
 
@@ -73,7 +75,7 @@ def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings:
     """Take a part's worth of the batches."""
     checksum = 0
     size = 0
-    pieces = []
+    packed = []
     indexer, ids = growing_indexer(Tokeniser.of(settings.tokens))
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with (
@@ -83,16 +85,18 @@ def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings:
         for batch in batches:
             documents.write_batch(batch.cast(_DOCUMENTS))
             checksum = _checksum(batch["text"], checksum)
-            pieces.append(_pack(indexer.index(batch["text"].to_pylist())))
+            packed.append(_pack(indexer.index(batch["text"].to_pylist())))
             size += batch.nbytes
             if size > 2 * settings.input.part_bytes:
                 break
-    arrays = join_buckets(pieces)
+    arrays = join_buckets(packed)
     words = list(ids)
     arrays["documents"] = offsets_of(arrays["documents"])
     write_buckets(stage.file("tokens", name), [{**arrays, "words": pack_words(words)}])
     counts = np.bincount(arrays["tokens"] + 1, minlength=1)[1:]
-    write_buckets(stage.file("counts", name), _by_word(words, counts, n_buckets))
+    write_buckets(stage.file("counts", name), counts_by_word(words, counts, n_buckets))
+    pieces = digest_pieces(Stream(arrays["tokens"], arrays["marks"]), words)
+    write_buckets(stage.file("pieces", name), _by_digest(pieces, n_buckets))
     return _Stored(int(counts.sum()), checksum)
 
 
@@ -105,17 +109,25 @@ def _checksum(texts: pa.Array, so_far: int) -> int:
 def _pack(batch: Batch) -> Bucket:
     return {
         "tokens": batch.tokens,
+        "marks": batch.marks,
         "starts": batch.starts.astype(np.int32),
         "lengths": np.minimum(batch.stops - batch.starts, _LONGEST_TOKEN).astype(np.uint8),
         "documents": np.diff(batch.offsets),
     }
 
 
-def _by_word(words: list[str], counts: Array, n_buckets: int) -> Iterator[Bucket]:
+def counts_by_word(words: list[str], counts: Array, n_buckets: int) -> Iterator[Bucket]:
     buckets = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.int64, len(words)) % n_buckets
     for bucket in range(n_buckets):
         chosen = np.flatnonzero(buckets == bucket)
         yield {"words": pack_words([words[index] for index in chosen.tolist()]), "counts": counts[chosen]}
+
+
+def _by_digest(pieces: Pieces, n_buckets: int) -> Iterator[Bucket]:
+    buckets = pieces.digests % np.uint64(n_buckets)
+    for bucket in range(n_buckets):
+        chosen = np.flatnonzero(buckets == bucket)
+        yield {name: column[chosen] for name, column in pieces._asdict().items()}
 
 
 def stored_texts(text: Stage, part: int) -> Iterator[pa.Array]:

@@ -14,7 +14,6 @@ from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.count import Corpus, PartTokens, part_tokens
 from wsd_spark.pipeline.stages.read import part_file
 from wsd_spark.senses.occurrences import windows_at
-from wsd_spark.text.function_words import function_words
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import ids_of, unpack_words
 from wsd_spark.training.sampling import choose, derive_seed
@@ -32,6 +31,7 @@ class Sample(NamedTuple):
     words: range
     offsets: Array
     windows: Array
+    marks: Array
     documents: Array
     passages: Array
     starts: Array
@@ -39,15 +39,12 @@ class Sample(NamedTuple):
 
 
 def may_split(corpus: Corpus, settings: Settings) -> Array:
-    """Whether each word may get several senses.
-
-    Words like "the" may not: they go with every topic, so their clusters would be the topics of the corpus.
-    """
+    """Whether each word may get several senses."""
     vocabulary = corpus.vocabulary
     if settings.senses.words:
         named = list(map(Tokeniser.of(settings.tokens).word, settings.senses.words))
         return np.isin(np.arange(len(vocabulary)), vocabulary.find_all(named))
-    return ~function_words(vocabulary.counts) & (vocabulary.counts >= 2 * settings.senses.min_occurrences)
+    return vocabulary.counts >= 2 * settings.senses.min_occurrences
 
 
 def sample_windows(work: Work, corpus: Corpus, settings: Settings) -> Stage:
@@ -72,21 +69,23 @@ def _sample(stage: Stage, corpus: Corpus, reach: int, part: int) -> None:
     plan = read_bucket(stage.file("plan"))
     source = part_tokens(corpus, part)
     stored = read_bucket(part_file(corpus.text, "tokens", part))
-    positions = choose(source.tokens, np.array(plan["chances"]), derive_seed(corpus.seed, "windows", part))
+    positions = choose(source.stream.tokens, np.array(plan["chances"]), derive_seed(corpus.seed, "windows", part))
     documents = _numbered(source.documents, positions)
     passages = _numbered(source.passages, positions)
     n_buckets = len(plan["bounds"]) - 1
     bucket_of_word = owners(plan["bounds"]).astype(np.min_scalar_type(n_buckets))  # small integers sort in linear time
     kept = np.flatnonzero(~source.withheld[passages])
-    buckets = bucket_of_word.take(source.tokens.take(positions[kept]))
+    buckets = bucket_of_word.take(source.stream.tokens.take(positions[kept]))
     order = kept[np.argsort(buckets, kind="stable")]
 
     def by_bucket() -> Iterator[Bucket]:
         for start, stop in pairwise(offsets_of(np.bincount(buckets, minlength=n_buckets))):
             chosen = order[start:stop]
             sources = source.sources.take(positions[chosen])
+            windows = windows_at(source.stream, positions[chosen], reach)
             yield {
-                "windows": windows_at(source.tokens, positions[chosen], reach),
+                "windows": windows.tokens,
+                "marks": windows.marks,
                 "documents": part * DOCUMENTS_PER_PART + documents[chosen],
                 "passages": part * DOCUMENTS_PER_PART + passages[chosen],
                 "starts": stored["starts"].take(sources),
@@ -108,7 +107,8 @@ def _held_out_tests(corpus: Corpus, source: PartTokens, stored: Bucket, reach: i
     half_of = np.array([*(halves.get(word, -1) for word in unpack_words(stored["words"])), -1])
     positions = np.flatnonzero(np.repeat(source.withheld, np.diff(source.passages)))
     found = half_of[stored["tokens"][source.sources[positions]]]
-    return {"windows": windows_at(source.tokens, positions[found >= 0], reach), "halves": found[found >= 0]}
+    windows = windows_at(source.stream, positions[found >= 0], reach)
+    return {"windows": windows.tokens, "marks": windows.marks, "halves": found[found >= 0]}
 
 
 def read_sample(stage: Stage, corpus: Corpus, bucket: int) -> Sample:

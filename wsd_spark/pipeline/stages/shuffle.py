@@ -1,4 +1,4 @@
-"""The stage that shuffles whole documents into shards, which together are one stream of tokens to train on."""
+"""The stage that shuffles passages into shards, which together are one stream of tokens to train on."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from wsd_spark import storage
-from wsd_spark.arrays import Array, offsets_of, take_runs
+from wsd_spark.arrays import offsets_of, take_runs
 from wsd_spark.pipeline.runtime.exchange import Bucket, join_buckets, read_bucket, write_buckets
 from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.count import Corpus, part_tokens
+from wsd_spark.text.marks import Stream
 from wsd_spark.training.sampling import derive_seed
 
 _SHARD_TOKENS = 8_000_000  # one task sorts a shard in memory
@@ -36,8 +37,8 @@ def _scatter(stage: Stage, corpus: Corpus, n_shards: int, part: int) -> None:
     def buckets() -> Iterator[Bucket]:
         for shard in range(n_shards):
             chosen = np.flatnonzero((places.astype(int) == shard) & ~source.withheld)
-            tokens = take_runs(source.tokens, source.passages[chosen], lengths[chosen])
-            yield {"tokens": tokens, "lengths": lengths[chosen], "places": places[chosen]}
+            tokens, marks = (take_runs(column, source.passages[chosen], lengths[chosen]) for column in source.stream)
+            yield {"tokens": tokens, "marks": marks, "lengths": lengths[chosen], "places": places[chosen]}
 
     write_buckets(stage.file("scattered/part", part), buckets())
 
@@ -45,19 +46,21 @@ def _scatter(stage: Stage, corpus: Corpus, n_shards: int, part: int) -> None:
 def _gather(stage: Stage, corpus: Corpus, shard: int) -> int:
     arrays = join_buckets(read_bucket(stage.file("scattered/part", part), shard) for part in corpus.parts)
     order = np.argsort(arrays["places"], kind="stable")
-    tokens = take_runs(arrays["tokens"], offsets_of(arrays["lengths"])[order], arrays["lengths"][order])
-    storage.write_array(stage.file("shard", shard), tokens)
-    return len(tokens)
+    starts = offsets_of(arrays["lengths"])[order]
+    for name in Stream._fields:
+        storage.write_array(stage.file(name, shard), take_runs(arrays[name], starts, arrays["lengths"][order]))
+    return len(arrays["tokens"])
 
 
-def read_stream(shards: Stage, start: int, stop: int) -> Array:
+def read_stream(shards: Stage, start: int, stop: int) -> Stream:
     """A range of the stream, which starts again after each epoch."""
     offsets = offsets_of(shards.result)
-    pieces = [np.zeros(0, np.int32)]
+    pieces = [Stream.unmarked(np.zeros(0, np.int32))]
     while start < stop:
         position = start % offsets[-1]
         shard = np.searchsorted(offsets, position, side="right") - 1
         first = int(position - offsets[shard])
-        pieces.append(storage.read_array(shards.file("shard", shard), first, first + stop - start))
-        start += len(pieces[-1])
-    return np.concatenate(pieces)
+        files = (shards.file(name, shard) for name in Stream._fields)
+        pieces.append(Stream(*(storage.read_array(file, first, first + stop - start) for file in files)))
+        start += len(pieces[-1].tokens)
+    return Stream(*map(np.concatenate, zip(*pieces, strict=True)))

@@ -20,7 +20,7 @@ from wsd_spark.pipeline.runtime.work import Stage, Work, new_attempt, once_per_w
 from wsd_spark.pipeline.runtime.workers import this_executor
 from wsd_spark.pipeline.stages.count import Corpus
 from wsd_spark.pipeline.stages.shuffle import read_stream
-from wsd_spark.training.learner import Learner
+from wsd_spark.training.learner import Chunk, Learner
 from wsd_spark.training.merging import Changes, merge
 from wsd_spark.training.sampling import choose, derive_seed, keep_chances
 from wsd_spark.training.schedule import Schedule
@@ -106,11 +106,11 @@ def _train_span(job: _Training, number: int, matrices: list[Array], span: range)
     chances = keep_chances(counts, schedule.settings.sample)
     for start in span[::_CHUNK_TOKENS]:
         stop = min(start + _CHUNK_TOKENS, span.stop)
-        tokens = read_stream(job.shards, start, stop)
-        schedule.withhold(tokens, start, counts)
-        tokens = tokens.take(choose(tokens, chances, derive_seed(job.corpus.seed, "sample", start), True))
+        stream = read_stream(job.shards, start, stop)
+        schedule.withhold(stream.tokens, start, counts)
+        chunk = Chunk(stream, choose(stream.tokens, chances, derive_seed(job.corpus.seed, "sample", start), True))
         first, last = (schedule.rate(number, (position - span.start) / len(span)) for position in (start, stop))
-        job.learner.train(matrices, tokens, (first, last), derive_seed(job.corpus.seed, "train", start))
+        job.learner.train(matrices, chunk, (first, last), derive_seed(job.corpus.seed, "train", start))
 
 
 def _merge_range(job: _Training, number: int, part: int) -> None:
@@ -136,7 +136,7 @@ def _finish(job: _Training, n_rounds: int) -> float:
 
 def _held_out(job: _Training, matrices: list[Array]) -> float:
     counts = job.corpus.vocabulary.counts
-    tokens = job.schedule.withhold(read_stream(job.shards, 0, job.schedule.held_out_range), 0, counts)
+    tokens = job.schedule.withhold(read_stream(job.shards, 0, job.schedule.held_out_range).tokens, 0, counts)
     tokens = tokens[choose(tokens, keep_chances(counts, job.schedule.settings.sample), 0, True)]
     log_likelihood = job.learner.log_likelihood(matrices, tokens)
     if not np.isfinite(log_likelihood) or log_likelihood < _DIVERGED:

@@ -54,7 +54,13 @@ function senseCard(sense, number) {
     make("h3", "", make("bdi", "key", sense.key), make("span", "label", sense.label), make("span", "prior", percent(sense.prior))),
     bar([sense.prior, number]),
     make("p", "", sense.gloss),
-    make("dl", "", ...related("near", sense.neighbours), ...related("context", sense.context_words)),
+    make(
+      "dl",
+      "",
+      ...related("like", sense.substitutes),
+      ...related("near", sense.neighbours),
+      ...related("context", sense.context_words),
+    ),
     ...sense.examples.slice(0, QUOTED).map(quote),
     more.length ? make("details", "", make("summary", "quiet", `${more.length} more`), ...more.map(quote)) : "");
   card.onmouseenter = () => dots.forEach((dot) => dot.circle.classList.toggle("faded", dot.sense !== sense));

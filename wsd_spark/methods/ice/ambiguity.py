@@ -1,0 +1,177 @@
+"""Whether groups of occurrences are different meanings. Two topics of one meaning take the same substitutes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import Array, unit
+from wsd_spark.induction.linkage import linked
+from wsd_spark.methods.ice.substitutes import Candidates
+from wsd_spark.senses.frames import FRAME_SIZE
+from wsd_spark.senses.occurrences import Occurrences
+
+# Joining fine clusters by topic.
+TOPIC_LENIENCY = 0.06  # see `kernels.linkage.link`
+_CLASH = 1.5  # opposed frames, as of a month and a verb, keep two clusters apart however alike their topics are
+
+# Joining duplicates.
+_DUPLICATE_ABOVE = 0.86
+_BY_OVERLAP = 0.7
+_BY_CASE = 0.6  # a name is seldom a duplicate of a common word
+_BY_NUMBER = 0.2  # for each factor e in the number of groups: the more there are, the likelier some are mere topics
+_DUPLICATE_TOPIC = 6.0  # how much a topic counts in choosing substitutes. Little, as it is also compared directly
+_DUPLICATE_LENIENCY = 0.25
+
+# Deciding whether a word is ambiguous at all.
+_TOPIC = 13.0
+_KINSHIP = 0.5  # weight of how far two groups' substitutes are words of a kind, beside how far they are the same words
+_LENIENCY = 0.12
+_BY_TOPICS, _BY_FRAMES = 0.4, 0.2  # weights of the groups' own cosines
+_USUAL_LIKENESS = 0.69
+_USUAL_SHARE, _USUAL_COUNT = 2e-5, 1240
+# What is added to that. Each pair is some values of a measure, and the allowances at them.
+_BY_FREQUENCY = (-1.0, 0.0, 1.5, 2.4, 3.2), (-0.5, 0.0, 0.35, 0.4, -0.05)  # in factors e from the usual
+_BY_TOPIC_FIT = (0.5, 0.9), (0.55, -0.26)
+_BY_FRAME_FIT = (0.6, 0.95), (0.28, -0.21)
+_BY_FOCUS = (0.13, 0.7), (-0.17, 0.19)
+_LEAST_ALLOWANCE = -0.3
+_WITHOUT_TOPICS = -0.12  # in place of them all, for a word with no topics of its own
+_TO_CHANGE = 0.3  # in a rebuild, by how much the evidence must go against what the previous model found
+
+_NO_TOPIC = 0.13  # the mean of a word's topics is shorter than this if they are simply the corpus's
+_NO_FIT = 0.1  # or else it has less than this cosine with the word's own vector
+_NO_FRAME = 0.1
+_MOST_WITHOUT_TOPICS = 3  # more groups than this, of a word with no topics of its own, are the corpus's topics
+
+
+class Partition(NamedTuple):
+    centres: Array
+    shares: Array
+    groups: Array  # centres with the same value here are one sense
+
+    @property
+    def is_split(self) -> bool:
+        return self.n_groups > 1
+
+    @property
+    def n_groups(self) -> int:
+        return len(set(self.groups.tolist()))
+
+    def members(self) -> Array:
+        """A row for each group, with its centres' weights in it."""
+        weights = (np.unique(self.groups)[:, None] == self.groups) * self.shares
+        return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+    def joined(self, similarities: Array, leniency: float, threshold: float) -> "Partition":
+        """`similarities` is for each pair of groups."""
+        _, groups = np.unique(self.groups, return_inverse=True)
+        shares = np.bincount(groups, self.shares) / self.shares.sum()
+        return self._replace(groups=linked(similarities, shares, leniency, threshold)[groups])
+
+
+def topic_cosines(centres: Array, direction: Array) -> Array:
+    """Of each pair of centres, once the word's own direction is taken out of their topics.
+
+    That direction is a blend of the word's meanings. Without it, two meanings point away from each other, and two
+    topics of one meaning do not.
+    """
+    topics = centres[:, : len(direction)]
+    rest = unit(topics - np.outer(topics @ direction, direction))
+    return rest @ rest.T
+
+
+class Judge(NamedTuple):
+    """Of one word's partitions."""
+
+    candidates: Candidates
+    direction: Array  # the word's own, among topics
+    limit: float  # the word has one sense if all its groups' substitutes are more alike than this
+    has_topics: bool  # its own: otherwise they are simply the corpus's, as for "of" or the word that a corpus is about
+    most_groups: float
+
+    def grouped(self, fine: Partition, cosines: Array, capitals: Array, distinct_below: float) -> Partition:
+        """Fine clusters joined into what may be senses, given their `topic_cosines` and shares of capitals."""
+        if not self.has_topics:
+            return self._coarsest(fine)
+        clashes = _CLASH * np.minimum(_frame_cosines(fine.centres), 0)
+        by_topic = fine.joined(cosines + clashes, TOPIC_LENIENCY, distinct_below)
+        return self._without_duplicates(by_topic, cosines, capitals)
+
+    def accepts(self, found: Partition) -> bool:
+        """Whether these groups show the word to be ambiguous."""
+        return found.n_groups <= self.most_groups and self._by_substitutes(found).is_split
+
+    def _coarsest(self, found: Partition) -> Partition:
+        """Pooled, groups share more substitutes than their clusters did, so joining is repeated."""
+        joined = self._by_substitutes(found)
+        return self._coarsest(joined) if 1 < joined.n_groups < found.n_groups else joined
+
+    def _without_duplicates(self, found: Partition, cosines: Array, capitals: Array) -> Partition:
+        if not found.is_split:
+            return found
+        members = found.members()
+        overlaps = _overlaps(members @ self.candidates.chances(found.centres, _DUPLICATE_TOPIC))
+        similarities = members @ cosines @ members.T + _BY_OVERLAP * overlaps + _BY_NUMBER * np.log(len(members))
+        capitals = members @ capitals
+        similarities -= _BY_CASE * np.subtract.outer(capitals, capitals) ** 2
+        return found.joined(similarities, _DUPLICATE_LENIENCY, _DUPLICATE_ABOVE)
+
+    def _by_substitutes(self, found: Partition) -> Partition:
+        members = found.members()
+        chances = members @ self.candidates.chances(found.centres, _TOPIC)
+        kinds = unit(chances @ self.candidates.fillers)
+        topics = members @ topic_cosines(found.centres, self.direction) @ members.T
+        contexts = _BY_TOPICS * topics + _BY_FRAMES * _frame_cosines(members @ found.centres)
+        return found.joined(_overlaps(chances) + _KINSHIP * kinds @ kinds.T + contexts, _LENIENCY, self.limit)
+
+
+def _frame_cosines(centres: Array) -> Array:
+    frames = unit(centres[:, -FRAME_SIZE:])
+    return frames @ frames.T
+
+
+def _overlaps(chances: Array) -> Array:
+    """The Bhattacharyya coefficient of each pair of distributions."""
+    roots = np.sqrt(chances)
+    return roots @ roots.T
+
+
+class Judges:
+    def __init__(self, features: Array, fillers: Array, counts: Array, leaning: float, are_chosen: bool) -> None:
+        """A higher `leaning` finds more words ambiguous. `are_chosen` says that a user named the words to split."""
+        self._features = features
+        self._fillers = fillers
+        self._log_frequencies = np.log(counts / max(_USUAL_SHARE * counts.sum(), _USUAL_COUNT))
+        self._leaning = leaning
+        self._are_chosen = are_chosen
+
+    def of(self, occurrences: Occurrences, points: Array, candidates: Candidates) -> Judge:
+        mean = np.ones(len(points), np.float32) @ points / max(len(points), 1)
+        topic, frame = mean[:-FRAME_SIZE], mean[-FRAME_SIZE:]
+        limit = _USUAL_LIKENESS + self._leaning
+        if occurrences.earlier is not None:
+            limit += _TO_CHANGE if occurrences.earlier.shape[1] > 1 else -_TO_CHANGE
+        direction = unit(self._features[occurrences.word])
+        if np.linalg.norm(topic) >= _NO_TOPIC and unit(topic) @ direction >= _NO_FIT:
+            return Judge(candidates, direction, limit + self._allowance(occurrences.word, topic, frame), True, np.inf)
+        stands_anywhere = np.linalg.norm(frame) < _NO_FRAME and _recurs(occurrences)
+        most_groups = 1 if stands_anywhere else _MOST_WITHOUT_TOPICS
+        return Judge(candidates, direction, limit + _WITHOUT_TOPICS, False, np.inf if self._are_chosen else most_groups)
+
+    def _allowance(self, word: int, topic: Array, frame: Array) -> float:
+        """How much less evidence than usual is asked of a word with this mean topic and frame.
+
+        Frequent words have more meanings (Zipf 1945), but the very commonest go with many topics in one meaning, as do
+        those whose topics have no focus. And a word whose own vectors fit its contexts badly may well have several.
+        """
+        allowance = np.interp(self._log_frequencies[word], *_BY_FREQUENCY)
+        allowance += np.interp(np.linalg.norm(topic), *_BY_FOCUS)
+        allowance += np.interp(unit(topic) @ unit(self._features[word]), *_BY_TOPIC_FIT)
+        allowance += np.interp(unit(frame) @ self._fillers[word], *_BY_FRAME_FIT)
+        return max(float(allowance), _LEAST_ALLOWANCE)
+
+
+def _recurs(occurrences: Occurrences) -> bool:
+    """Whether most of a word's windows hold it again."""
+    is_repeated = (occurrences.windows.tokens == occurrences.word).sum(axis=1) > 1
+    return 2 * is_repeated.sum() > len(is_repeated)

@@ -1,0 +1,72 @@
+"""The words that could stand in a word's place."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from wsd_spark.arrays import Array, softmax, unit
+from wsd_spark.model.layout import N_SUBSTITUTES
+from wsd_spark.senses.frames import COMMON_WORDS, FRAME_SIZE
+from wsd_spark.senses.mixtures import WordSenses
+
+_CANDIDATES = 700
+_BLOCK = 16  # words come in order, and one matrix product for several is much faster than one for each
+_LIKENESS, _FRAME, _FREQUENCY = 8.0, 22.0, 1.5  # weights in a candidate's log chance: of two cosines, and a log count
+_SHOWN_TOPIC, _SHOWN_FREQUENCY = 24.0, 0.8  # for a reader, specific words say more than safe ones
+_CLEAR_TOPIC = 0.4  # the length of a usual sense's mean topic
+
+
+class Candidates(NamedTuple):
+    """The common words that fit most of the same frames as one word. A *point* is a topic beside a frame."""
+
+    words: Array
+    likeness: Array
+    log_counts: Array
+    topics: Array
+    fillers: Array
+
+    def chances(self, points: Array, topic_weight: float) -> Array:
+        """For each point, a distribution over the candidates."""
+        return softmax(self._scores(points, topic_weight, _FREQUENCY))
+
+    def best(self, means: Array) -> Array:
+        """For each mean of some points, the words to show, and -1 where there are fewer. A faint topic counts less."""
+        clarity = np.minimum(np.linalg.norm(means[:, :-FRAME_SIZE], axis=1, keepdims=True) / _CLEAR_TOPIC, 1)
+        order = np.argsort(-self._scores(means, _SHOWN_TOPIC * clarity**2, _SHOWN_FREQUENCY))[:, :N_SUBSTITUTES]
+        best = np.full((len(means), N_SUBSTITUTES), -1, np.int32)
+        best[:, : order.shape[1]] = self.words[order]
+        return best
+
+    def _scores(self, points: Array, topic_weight: Array | float, frequency_weight: float) -> Array:
+        by_topic = unit(points[:, :-FRAME_SIZE]) @ self.topics.T
+        by_frame = unit(points[:, -FRAME_SIZE:]) @ self.fillers.T
+        prior = _LIKENESS * self.likeness + frequency_weight * self.log_counts
+        return prior + topic_weight * by_topic + _FRAME * by_frame
+
+
+class Substitutes:
+    def __init__(self, features: Array, fillers: Array, counts: Array) -> None:
+        self._fillers = fillers
+        self._topics = unit(features[:COMMON_WORDS])
+        self._log_counts = np.log(counts[:COMMON_WORDS], dtype=np.float32)
+        self._likeness = lru_cache(1)(self._likeness_of_block)
+
+    def _likeness_of_block(self, block: int) -> Array:
+        return self._fillers[block * _BLOCK : (block + 1) * _BLOCK] @ self._fillers[:COMMON_WORDS].T
+
+    def candidates(self, word: int) -> Candidates:
+        block, place = divmod(word, _BLOCK)
+        likeness = self._likeness(block)[place].copy()
+        likeness[word : word + 1] = -np.inf
+        n = min(_CANDIDATES, len(likeness) - 1)
+        words = np.argpartition(likeness, -n)[-n:]
+        return Candidates(words, likeness[words], self._log_counts[words], self._topics[words], self._fillers[words])
+
+
+def explained(senses: WordSenses, candidates: Candidates, points: Array) -> WordSenses:
+    """With each sense's substitutes, and how typical each occurrence is of its sense."""
+    labels = senses.posteriors.argmax(axis=1)
+    means = senses.posteriors.T @ points / np.maximum(senses.posteriors.sum(axis=0), 1e-20)[:, None]
+    typicality = (points @ unit(means).T)[np.arange(len(labels)), labels]
+    return senses._replace(substitutes=candidates.best(means), typicality=typicality)

@@ -1,0 +1,47 @@
+"""An occurrence's frame: the two words or punctuation marks on each side of it within its sentence, and its case."""
+
+import numpy as np
+
+from wsd_spark.arrays import Array
+from wsd_spark.text.marks import Case, Gap, Stream, cases, gaps
+
+FRAME_REACH = 2
+FRAME_SIZE = 48  # values in a frame's vector
+COMMON_WORDS = 20_000  # in a frame, any rarer word is only "a rare word"
+CASE_SLOT = 2 * FRAME_REACH
+
+_NOTHING, _RARE, _STOP = int(Gap.nothing), int(Gap.rare_word), int(Gap.stop)
+
+
+def n_frame_rows(n_words: int) -> int:
+    """A table of frame vectors has a row for each case, and then each slot has one for each gap and common word."""
+    return len(Case) + CASE_SLOT * _rows_per_slot(n_words)
+
+
+def _rows_per_slot(n_words: int) -> int:
+    return len(Gap) + min(n_words, COMMON_WORDS)
+
+
+def frames_at(stream: Stream, positions: Array, n_words: int) -> Array:
+    """For each position, five rows of that table: for the slots -1, -2, +1 and +2, and for its case."""
+
+    def word(offset: int) -> Array:
+        ids = stream.tokens.take(positions + offset, mode="clip")
+        return np.where(ids < COMMON_WORDS, ids + len(Gap), _RARE)  # a boundary, -1, becomes the last gap: a stop
+
+    def gap(offset: int) -> Array:
+        return gaps(stream.marks.take(positions + offset, mode="clip"))
+
+    slots = [*_side(gap(0), word(-1), gap(-1), word(-2)), *_side(gap(1), word(1), gap(2), word(2))]
+    frames = np.empty((len(positions), len(slots) + 1), np.int32)
+    for slot, ids in enumerate(slots):
+        frames[:, slot] = ids + (len(Case) + slot * _rows_per_slot(n_words))
+    frames[:, CASE_SLOT] = cases(stream.marks.take(positions))
+    return frames
+
+
+def _side(gap: Array, word: Array, next_gap: Array, next_word: Array) -> tuple[Array, Array]:
+    """The first two of these that are there, going outwards."""
+    first = np.where(gap, gap, word)
+    second = np.where(gap, word, np.where(next_gap, next_gap, next_word))
+    return first, np.where(first == _STOP, _NOTHING, second)
