@@ -27,7 +27,7 @@ _TOPIC = 13.0
 _KINSHIP = 0.5  # weight of how far two groups' substitutes are words of a kind, beside how far they are the same words
 _LENIENCY = 0.12
 _BY_TOPICS, _BY_FRAMES = 0.4, 0.2  # weights of the groups' own cosines
-_USUAL_LIKENESS = 0.69
+_USUAL_LIKENESS = 0.68
 _USUAL_SHARE, _USUAL_COUNT = 2e-5, 1240
 # What is added to that. Each pair is some values of a measure, and the allowances at them.
 _BY_FREQUENCY = (-1.0, 0.0, 1.5, 2.4, 3.2), (-0.5, 0.0, 0.35, 0.4, -0.05)  # in factors e from the usual
@@ -88,23 +88,28 @@ class Judge(NamedTuple):
     limit: float  # the word has one sense if all its groups' substitutes are more alike than this
     has_topics: bool  # its own: otherwise they are simply the corpus's, as for "of" or the word that a corpus is about
     most_groups: float
+    inertia: float  # in a rebuild, what is added to the limit in favour of the previous model's finding
 
-    def grouped(self, fine: Partition, cosines: Array, capitals: Array, distinct_below: float) -> Partition:
-        """Fine clusters joined into what may be senses, given their `topic_cosines` and shares of capitals."""
+    def grouped(self, fine: Partition, capitals: Array, loyalty: Array, distinct_below: float) -> Partition:
+        """Fine clusters joined into what may be senses, given their shares of capitals and each pair's `loyalty`."""
         if not self.has_topics:
-            return self._coarsest(fine)
+            return self._coarsest(fine, loyalty)
+        cosines = topic_cosines(fine.centres, self.direction) + loyalty
         clashes = _CLASH * np.minimum(_frame_cosines(fine.centres), 0)
         by_topic = fine.joined(cosines + clashes, TOPIC_LENIENCY, distinct_below)
         return self._without_duplicates(by_topic, cosines, capitals)
 
     def accepts(self, found: Partition) -> bool:
         """Whether these groups show the word to be ambiguous."""
-        return found.n_groups <= self.most_groups and self._by_substitutes(found).is_split
+        if found.n_groups > self.most_groups:
+            return False
+        return found.joined(self._likeness(found), _LENIENCY, self.limit + self.inertia).is_split
 
-    def _coarsest(self, found: Partition) -> Partition:
+    def _coarsest(self, found: Partition, loyalty: Array) -> Partition:
         """Pooled, groups share more substitutes than their clusters did, so joining is repeated."""
-        joined = self._by_substitutes(found)
-        return self._coarsest(joined) if 1 < joined.n_groups < found.n_groups else joined
+        members = found.members()
+        joined = found.joined(self._likeness(found) + members @ loyalty @ members.T, _LENIENCY, self.limit)
+        return self._coarsest(joined, loyalty) if 1 < joined.n_groups < found.n_groups else joined
 
     def _without_duplicates(self, found: Partition, cosines: Array, capitals: Array) -> Partition:
         if not found.is_split:
@@ -116,13 +121,14 @@ class Judge(NamedTuple):
         similarities -= _BY_CASE * np.subtract.outer(capitals, capitals) ** 2
         return found.joined(similarities, _DUPLICATE_LENIENCY, _DUPLICATE_ABOVE)
 
-    def _by_substitutes(self, found: Partition) -> Partition:
+    def _likeness(self, found: Partition) -> Array:
+        """Of each pair of groups, mostly by their substitutes."""
         members = found.members()
         chances = members @ self.candidates.chances(found.centres, _TOPIC)
         kinds = unit(chances @ self.candidates.fillers)
         topics = members @ topic_cosines(found.centres, self.direction) @ members.T
         contexts = _BY_TOPICS * topics + _BY_FRAMES * _frame_cosines(members @ found.centres)
-        return found.joined(_overlaps(chances) + _KINSHIP * kinds @ kinds.T + contexts, _LENIENCY, self.limit)
+        return _overlaps(chances) + _KINSHIP * kinds @ kinds.T + contexts
 
 
 def _frame_cosines(centres: Array) -> Array:
@@ -149,14 +155,16 @@ class Judges:
         mean = np.ones(len(points), np.float32) @ points / max(len(points), 1)
         topic, frame = mean[:-FRAME_SIZE], mean[-FRAME_SIZE:]
         limit = _USUAL_LIKENESS + self._leaning
+        inertia = 0.0
         if occurrences.earlier is not None:
-            limit += _TO_CHANGE if occurrences.earlier.shape[1] > 1 else -_TO_CHANGE
+            inertia = _TO_CHANGE if occurrences.earlier.shape[1] > 1 else -_TO_CHANGE
         direction = unit(self._features[occurrences.word])
         if np.linalg.norm(topic) >= _NO_TOPIC and unit(topic) @ direction >= _NO_FIT:
-            return Judge(candidates, direction, limit + self._allowance(occurrences.word, topic, frame), True, np.inf)
+            limit += self._allowance(occurrences.word, topic, frame)
+            return Judge(candidates, direction, limit, True, np.inf, inertia)
         stands_anywhere = np.linalg.norm(frame) < _NO_FRAME and _recurs(occurrences)
-        most_groups = 1 if stands_anywhere else _MOST_WITHOUT_TOPICS
-        return Judge(candidates, direction, limit + _WITHOUT_TOPICS, False, np.inf if self._are_chosen else most_groups)
+        most_groups = np.inf if self._are_chosen else 1 if stands_anywhere else _MOST_WITHOUT_TOPICS
+        return Judge(candidates, direction, limit + _WITHOUT_TOPICS, False, most_groups, inertia)
 
     def _allowance(self, word: int, topic: Array, frame: Array) -> float:
         """How much less evidence than usual is asked of a word with this mean topic and frame.

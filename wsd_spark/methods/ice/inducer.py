@@ -36,9 +36,7 @@ class CentroidInducer:
         self._substitutes = learnt.substitutes(vocabulary.counts)
         self._judges = learnt.judges(vocabulary.counts, settings) if settings.ice.clustering == "link" else None
         self._may_split = may_split
-        if not (
-            self._judges or settings.senses.words
-        ):  # nothing else would keep "the" from getting the corpus's topics
+        if not (self._judges or settings.senses.words):  # nothing else would keep "the" whole
             self._may_split = may_split & ~function_words(vocabulary.counts)
         self._by_points = learnt.rule(settings)
         self.rule: Rule = self._by_points
@@ -72,7 +70,8 @@ class CentroidInducer:
     ) -> WordSenses | None:
         if not self._may_split[occurrences.word]:
             return None
-        usable = np.flatnonzero(points[:, 0])  # an occurrence with no context has no topic
+        topics = points[:, : len(self._mean)]
+        usable = np.flatnonzero(np.einsum("nd,nd->n", topics, topics))  # an occurrence with no context has no topic
         if len(usable) < max(self._settings.senses.min_sample, 1):
             return None
         seed = derive_seed(self._settings.seed, "cluster", self._vocabulary.words[occurrences.word])

@@ -84,15 +84,15 @@ def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -
     """Join fine clusters whose topics are alike, and then the groups that take the same substitutes."""
     if cloud.earlier is None:
         clustering = _split_finely(cloud, settings, rng)
-        loyalty = np.zeros(1)
+        loyalty = np.zeros((len(clustering.centres), len(clustering.centres)))
     else:
         clustering, loyalty = _split_within(cloud, cloud.earlier.argmax(axis=1), settings, rng)
     fine = _unmerged(cloud, clustering)
-    cosines = topic_cosines(fine.centres, cloud.direction) + loyalty
     if cloud.judge:
         by_case = [np.bincount(clustering.labels, cloud.cases == case) for case in (Case.capital, Case.lower)]
         capitals = (by_case[0] + 0.5) / (sum(by_case) + 1)
-        return cloud.judge.grouped(fine, cosines, capitals, settings.distinct_below)
+        return cloud.judge.grouped(fine, capitals, loyalty, settings.distinct_below)
+    cosines = topic_cosines(fine.centres, cloud.direction) + loyalty
     limits = settings.distinct_below, settings.ambiguous_below
     return fine._replace(groups=link_twice(cosines, fine.shares, TOPIC_LENIENCY, *limits))
 

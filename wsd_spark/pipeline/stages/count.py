@@ -25,7 +25,8 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{M
 """Runs that are too long to be one word."""
 _MOST_UNSPACED = 0.25
 _SHORT_PASSAGE = 1000  # documents that start within the same so many tokens are one passage
-_LONG_PASSAGE = 12_000  # a longer one is no article but a book, and is cut into short passages
+_LONG_PASSAGE = 4000  # a longer one is cut into equal shares
+_BOOK = 25_000  # so long a document may be many run together, and is cut as finely as they would be
 _DROPPED = BOUNDARY - 1
 
 
@@ -167,7 +168,7 @@ def _passages(documents: Array) -> Array:
     is_first = np.diff(documents[:-1] // _SHORT_PASSAGE, prepend=-1) > 0
     joined = np.append(documents[:-1][is_first], documents[-1])
     lengths = np.diff(joined)
-    n_shares = np.where(lengths > _LONG_PASSAGE, lengths // _SHORT_PASSAGE, 1)
+    n_shares = -(-lengths // np.where(lengths > _BOOK, _SHORT_PASSAGE, _LONG_PASSAGE))
     shares = offsets_of(n_shares)
     whole = owners(shares)
     return np.append(joined[whole] + lengths[whole] * places_in_runs(shares) // n_shares[whole], joined[-1])
