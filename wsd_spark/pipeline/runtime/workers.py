@@ -72,7 +72,8 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         if self._owns_context:
-            with suppress(WsdError), _explained():  # the JVM may be what failed
+            # The JVM may be what failed, or Ctrl-C may have ended it first.
+            with suppress(WsdError), _explained(), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
                 self._context.stop()
 
     @property
