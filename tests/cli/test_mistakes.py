@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pandas as pd
@@ -55,5 +56,26 @@ def test_ctrl_c_in_training_ends_with_one_line(corpus, tmp_path):
     ) as job:
         next(line for line in job.stderr if "Training" in line)
         os.killpg(job.pid, signal.SIGINT)  # as a terminal does
-        assert job.stderr.read() == "Interrupted.\n"
+        deadline = threading.Timer(60, os.killpg, (job.pid, signal.SIGKILL))
+        deadline.start()
+        rest = job.stderr.read()
+        deadline.cancel()
+    assert rest == "Interrupted.\n"
     assert job.returncode == 130
+
+
+def test_ctrl_c_in_a_finalizer_still_ends_the_command():
+    program = """
+import signal, time, weakref
+from wsd_spark.cli import app, queries
+
+def info():
+    weakref.finalize(set(), signal.raise_signal, signal.SIGINT)
+    time.sleep(20)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+queries.info = info
+app.main(["info"])
+"""
+    job = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert (job.returncode, job.stderr) == (130, "Interrupted.\n")

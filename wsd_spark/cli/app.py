@@ -6,6 +6,7 @@ from importlib import import_module
 
 import typer
 
+from wsd_spark.cli.interrupts import interrupts_never_lost
 from wsd_spark.cli.output import note
 from wsd_spark.errors import WsdError
 
@@ -45,7 +46,8 @@ def _app(wanted: Sequence[str]) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        _app(arguments[:1])(arguments, prog_name="wsd-spark")
+        with interrupts_never_lost():
+            _app(arguments[:1])(arguments, prog_name="wsd-spark")
     except (WsdError, OSError, MemoryError) as error:
         note(f"Error: {str(error) or 'Out of memory.'}")
         sys.exit(error.exit_code if isinstance(error, WsdError) else 1)
