@@ -6,7 +6,7 @@ from wsd_spark.methods.adagram.huffman import huffman_paths
 from wsd_spark.methods.adagram.rule import TreeRule
 from wsd_spark.methods.ice.rules import CentroidRule, VectorRule, ViewsRule
 from wsd_spark.senses.frames import FRAME_SIZE, n_frame_rows
-from wsd_spark.senses.mixtures import Components, mixtures_of
+from wsd_spark.senses.mixtures import NO_CAPITALS, Components, mixtures_of
 from wsd_spark.senses.occurrences import windows_at
 from wsd_spark.text.marks import EDGE, Stream
 
@@ -19,7 +19,8 @@ def vectors(n, size=24):
 
 def word_mixture(n_senses, n_components, size):
     senses, shares = np.arange(n_components) % n_senses, RNG.dirichlet(np.ones(n_components))
-    return np.bincount(senses, shares), Components(senses, np.log(shares), vectors(n_components, size))
+    capitals = RNG.uniform(0.01, 0.99, n_components)
+    return np.bincount(senses, shares), Components(senses, np.log(shares), vectors(n_components, size), capitals)
 
 
 def mixtures_for(size):
@@ -37,8 +38,9 @@ RULES = [
 ]
 
 
+@pytest.mark.parametrize("has_capitals", [True, False])
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: type(rule).__name__)
-def test_the_kernel_agrees_with_numpy(rule):
+def test_the_kernel_agrees_with_numpy(rule, has_capitals):
     tokens = np.random.default_rng(1).integers(-1, N_WORDS, 300).astype(np.int32)
     tokens[100:103] = -1, 7, -1
     tokens[-1] = -1
@@ -46,6 +48,8 @@ def test_the_kernel_agrees_with_numpy(rule):
     marks = np.random.default_rng(2).choice(np.uint8([0, 1, 1, 2, 37, EDGE]), len(tokens))
     marks[(tokens < 0) | (np.roll(tokens, 1) < 0)] = marks[[0, -1]] = EDGE
     stream, mixtures = Stream(tokens, marks), mixtures_for(rule.shape[1])
+    if not has_capitals:
+        mixtures = mixtures._replace(component_capitals=NO_CAPITALS)
     expected = [rule.explain(mixtures, tokens[position], stream, position)[0] for position in positions]
     answers = rule.infer(mixtures, stream, positions, tokens[positions])
     in_windows = rule.infer_windows(mixtures, windows_at(stream, positions, rule.window), tokens[positions])
@@ -54,7 +58,10 @@ def test_the_kernel_agrees_with_numpy(rule):
     np.testing.assert_allclose(answers.probabilities, [posterior.max() for posterior in expected], atol=1e-4)
 
 
-def test_a_component_that_points_outside_its_word_is_caught():
+@pytest.mark.parametrize(
+    "damage", [{"component_senses": MIXTURES.component_senses + 1}, {"component_capitals": np.float32([0.5])}]
+)
+def test_a_component_that_points_outside_its_arrays_is_caught(damage):
     MIXTURES.check(32)
     with pytest.raises(ValueError, match="do not fit"):
-        MIXTURES._replace(component_senses=MIXTURES.component_senses + 1).check(32)
+        MIXTURES._replace(**damage).check(32)

@@ -60,11 +60,25 @@ def test_capitals_are_evidence_only_where_the_text_has_them(grammar):
     def chance(text):
         return grammar.disambiguate("apple", text).posterior[firm]
 
-    assert chance("We bought Apple from you.") > chance("We bought apple from you.") + 0.05
+    assert chance("We bought Apple from you.") > 0.9
+    assert chance("We bought apple from you.") < 0.1
     assert (
         chance("we bought apple from you") == chance("WE BOUGHT APPLE FROM YOU") == chance("We Bought Apple From You")
     )
     assert chance("taaa we bought apple from taac taad") > 0.95
+
+
+def test_the_few_lower_case_uses_of_a_name_get_their_own_sense(sh):
+    def seldom_modal(number, text):
+        return text if number % 25 == 0 else text.replace(" may ", " can ")
+
+    Path("text.txt").write_text("\n".join(seldom_modal(*numbered) for numbered in enumerate(DOCUMENTS)))
+    sh(f"build text.txt --out model --set {' --set '.join(LONG)}")
+    model = wsd_spark.load("model")
+    month, modal = model.senses("may")
+    assert (kind_of(month), kind_of(modal)) == ("month", "modal")
+    assert modal.prior < 0.06
+    assert all(" may " in example.text for example in model.examples(modal.key))
 
 
 def test_the_first_example_is_a_whole_sentence_of_its_sense(sh):

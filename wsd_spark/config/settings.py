@@ -107,14 +107,18 @@ class AdaGramSettings(Section):
         description="A quick clustering gives the senses for this share of training. 0 is the published method.",
     )
     ambiguous_below: float = derived(
-        0.5,
-        "0.5, or 0.25 unguided",
+        0.7,
+        "0.7, or 0.25 unguided",
         ge=-2,
         le=2,
         description="A word has several senses if some of its prototypes are less alike than this.",
     )
-    distinct_below: float = Field(
-        0.55, ge=-2, le=2, description="Prototypes of such a word that are more alike than this are one sense."
+    distinct_below: float = derived(
+        0.7,
+        "0.7, or 0.55 unguided",
+        ge=-2,
+        le=2,
+        description="Prototypes of such a word that are more alike than this are one sense.",
     )
 
 
@@ -125,7 +129,7 @@ class IceSettings(Section):
     )
     whitening: float = Field(0.7, ge=0, le=1, description="How far the improved weighting evens out the directions.")
     document_weight: float = Field(
-        1.5, ge=0, description="Weight of the word's other occurrences in the same passage, while clustering."
+        1.0, ge=0, description="Weight of the word's other occurrences in the same passage, while clustering."
     )
     clustering: Literal["link", "merge", "fixed", "elbow", "gap", "son"] = derived(
         "link",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_spark.arrays import LANES, Array
-from wsd_spark.kernels.centroids import Context, gather_context
+from wsd_spark.kernels.centroids import SKIPPED, Context, gather_context
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import logistic
 from wsd_spark.kernels.simd import Rows, dots, row, set_row, store, zero_row
@@ -34,7 +34,9 @@ def _fill(groups: Groups, group: int, by_passage: bool, bag: Bag) -> int:
     """Add up each word's triangular weights, or else count the passages that it is seen in. Returns the bag's size."""
     size = 0
     for member in range(groups.offsets[group], groups.offsets[group + 1]):
-        for index in range(gather_context(groups.tokens, groups.positions[member], groups.window, True, bag.context)):
+        for index in range(
+            gather_context(groups.tokens, groups.positions[member], groups.window, SKIPPED, bag.context)
+        ):
             word = bag.context.words[index]
             if bag.slots[word] < 0:
                 bag.slots[word], bag.words[size], bag.masses[size], bag.latest[size] = size, word, 0, -1

@@ -8,7 +8,16 @@ from wsd_spark.arrays import LANES, Array, padded
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import logistic
 from wsd_spark.kernels.simd import Floats, Rows, dots, load, row, set_row, store, total, zero_row
-from wsd_spark.kernels.steps import window_bounds
+
+
+class Repeats(NamedTuple):
+    """What becomes of the target word's other occurrences in its window."""
+
+    are_skipped: bool
+    beyond: np.float32  # the weight of the words past a skipped one
+
+
+SKIPPED = Repeats(True, np.float32(1))
 
 
 class SpaceRows(NamedTuple):
@@ -16,7 +25,7 @@ class SpaceRows(NamedTuple):
     contexts: Rows
     features: Rows  # what a context word adds to a centroid
     window: int
-    skip_repeats: bool  # whether the target word's other occurrences in the window are left out
+    repeats: Repeats
 
 
 class Context(NamedTuple):
@@ -35,17 +44,21 @@ def unit(vector: Floats) -> Floats:
 
 
 @inline
-def gather_context(tokens: Array, position: int, window: int, skip_repeats: bool, context: Context) -> int:
+def gather_context(tokens: Array, position: int, window: int, repeats: Repeats, context: Context) -> int:
     """List the window's words with their triangular weights, and return how many there are."""
-    start, stop = window_bounds(tokens, position, window)
-    skipped = tokens[position] if skip_repeats else -1
     n_words = 0
-    step = np.float32(1 / window)
-    for index in range(start, stop):
-        word = tokens[np.uint64(index)]
-        context.words[np.uint64(n_words)] = word
-        context.weights[np.uint64(n_words)] = np.float32(window + 1 - abs(index - position)) * step
-        n_words += (index != position) & (word != skipped)
+    for side, room in (-1, position), (1, len(tokens) - 1 - position):
+        step = np.float32(1 / window)
+        for distance in range(1, min(window, room) + 1):
+            word = tokens[np.uint64(position + side * distance)]
+            if word < 0:
+                break
+            if word == tokens[position] and repeats.are_skipped:
+                step = np.float32(1 / window) * repeats.beyond
+                continue
+            context.words[np.uint64(n_words)] = word
+            context.weights[np.uint64(n_words)] = np.float32(window + 1 - distance) * step
+            n_words += 1
     return n_words
 
 

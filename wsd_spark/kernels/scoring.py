@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import overload
 
 from wsd_spark.arrays import LANES, Array, padded
-from wsd_spark.kernels.centroids import Context, SpaceRows, centroid, gather_context
+from wsd_spark.kernels.centroids import SKIPPED, Context, SpaceRows, centroid, gather_context
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import exp, logistic
 from wsd_spark.kernels.simd import Floats, Rows, dots, load, minimum, prefetch_row, row, set_row, splat, store, total
@@ -15,6 +15,7 @@ from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, slide
 from wsd_spark.kernels.views import Frames, Point, Weights, frame_vector, side_by_side, topic_vector
 
 _AHEAD = 4
+_NO_CASE, _CAPITAL = 0, 2  # see `text.marks.Case`
 _INLINED = {"forceinline": True, "_nrt": False, "error_model": "numpy"}
 
 
@@ -27,6 +28,7 @@ class MixtureRows(NamedTuple):
     senses: Array
     biases: Array
     vectors: Rows
+    capitals: Array
 
 
 class PosteriorRows(NamedTuple):
@@ -82,12 +84,12 @@ class Occurrence(NamedTuple):
 
 
 def _centroid_point(rule: Any, one: Occurrence) -> tuple[Floats, int]:
-    n_words = gather_context(one.tokens, one.position, rule.space.window, rule.space.skip_repeats, rule.context)
+    n_words = gather_context(one.tokens, one.position, rule.space.window, rule.space.repeats, rule.context)
     return centroid(one.tokens[one.position], n_words, rule.space, rule.context), n_words
 
 
 def _views_point(rule: Any, one: Occurrence) -> tuple[Floats, int]:
-    n_words = gather_context(one.tokens, one.position, rule.space.window, rule.space.skip_repeats, rule.context)
+    n_words = gather_context(one.tokens, one.position, rule.space.window, rule.space.repeats, rule.context)
     topic = topic_vector(one.tokens, one.position, n_words, rule.space, rule.context, rule.weights)
     return side_by_side(topic, frame_vector(rule.frames, one.number), rule.weights, rule.point), n_words
 
@@ -130,7 +132,7 @@ def _by_cosines(rule: Any, one: Occurrence, vectors: Rows, first: int, n: int, s
 
 
 def _by_vectors(rule: Any, one: Occurrence, vectors: Rows, first: int, n: int, scratch: ScoreScratch) -> bool:
-    n_words = gather_context(one.tokens, one.position, rule.window, True, rule.context)
+    n_words = gather_context(one.tokens, one.position, rule.window, SKIPPED, rule.context)
     rule.context.weights[n_words:] = 0
     for index in range(n):
         vector, result = row(vectors, first + index), splat(0)
@@ -169,18 +171,30 @@ def _choose_fetch(rule: Any, tokens: Array, position: int) -> Any:
 
 
 @inline
-def _mix(mixtures: MixtureRows, first: int, n: int, temperature: float, scores: Array, posterior: Array) -> None:
-    """A softmax over the components, summed within each sense."""
-    best, mass = np.float32(-np.inf), np.float32(0)
+def _to_weights(mixtures: MixtureRows, first: int, n: int, temperature: float, scores: Array) -> None:
+    """The numerators of a softmax over the components."""
+    best = np.float32(-np.inf)
     for index in range(n):
         scores[index] = mixtures.biases[first + index] + scores[index] / np.float32(temperature)
         best = max(best, scores[index])
     for start in range(0, n, LANES):
         store(scores, start, exp(minimum(load(scores, start) - best, 0.0)))
+
+
+@inline
+def _weigh_case(mixtures: MixtureRows, first: int, n: int, case: int, weights: Array) -> None:
     for index in range(n):
-        mass += scores[index]
+        capital = mixtures.capitals[first + index]
+        weights[index] *= capital if case == _CAPITAL else np.float32(1) - capital
+
+
+@inline
+def _sum_by_sense(mixtures: MixtureRows, first: int, n: int, weights: Array, posterior: Array) -> None:
+    mass = np.float32(0)
     for index in range(n):
-        posterior[mixtures.senses[first + index]] += scores[index] / mass
+        mass += weights[index]
+    for index in range(n):
+        posterior[mixtures.senses[first + index]] += weights[index] / mass
 
 
 @kernel
@@ -188,6 +202,7 @@ def infer_senses(
     tokens: Array,
     positions: Array,
     words: Array,
+    cases: Array,
     mixtures: MixtureRows,
     rule: Any,
     temperature: float,
@@ -203,7 +218,10 @@ def infer_senses(
         n = mixtures.offsets[word + 1] - mixtures.offsets[word]
         one = Occurrence(tokens, positions[index], index)
         if len(posterior) > 1 and n and _score(rule, one, mixtures.vectors, first, n, scratch):
-            _mix(mixtures, first, n, temperature, scratch.scores, posterior)
+            _to_weights(mixtures, first, n, temperature, scratch.scores)
+            if cases[index] != _NO_CASE:
+                _weigh_case(mixtures, first, n, cases[index], scratch.scores)
+            _sum_by_sense(mixtures, first, n, scratch.scores, posterior)
         else:
             for sense in range(len(posterior)):
                 posterior[sense] = mixtures.priors[mixtures.sense_offsets[word] + sense]

@@ -85,6 +85,10 @@ class Method(ABC):
         """Sections or keys that it will not read, each with words that complete "It has no effect ..."."""
 
     @abstractmethod
+    def keeps_function_words_whole(self, settings: Settings) -> bool:
+        """Whether it sees for itself that "the" has one sense. If not, the commonest words may not split."""
+
+    @abstractmethod
     def passes(self, settings: Settings, n_tokens: int) -> list[TrainingPass]:
         """What a build is sized by. Senses are induced after each."""
 

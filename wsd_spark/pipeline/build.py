@@ -32,7 +32,7 @@ from wsd_spark.pipeline.stages.induce import induce_senses
 from wsd_spark.pipeline.stages.inherit import inherit
 from wsd_spark.pipeline.stages.learn import LearningStages
 from wsd_spark.pipeline.stages.read import read_corpus
-from wsd_spark.pipeline.stages.repeats import find_repeats
+from wsd_spark.pipeline.stages.repeats import find_repeats, n_tokens_to_learn_from
 from wsd_spark.pipeline.stages.sample import sample_windows
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.versions import publishing
@@ -121,7 +121,7 @@ class _Run:
     def _run_stages(self, text: Stage, incumbent: Incumbent, lineage: Lineage | None) -> str:
         work, until = self.work, self._request.until
         repeats = find_repeats(work, text, self._request.settings)
-        settings = self._derived_settings(text.result["tokens"] - sum(repeats.result))
+        settings = self._derived_settings(n_tokens_to_learn_from(text, repeats))
         corpus = self._count(text, repeats, settings)
         if until == "vocabulary":
             return "stopped"

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, join_offsets, offsets_of, owners
+from wsd_spark.arrays import Array, frozen, join_offsets, offsets_of, owners
 
 PRIOR_POWER = 0.5
 """A context's scores are tempered, so that posteriors are not too sure. So is a sense's prior, in its biases."""
 _TO_STAY = 0.5
 """The share of a new sense's evidence that an old one needs. Otherwise those near the limit would come and go."""
+NO_CAPITALS = frozen(np.zeros(0, np.float32))
 
 
 class Mixtures(NamedTuple):
@@ -24,6 +25,7 @@ class Mixtures(NamedTuple):
     component_senses: Array  # each component's sense, counted within its word
     component_biases: Array  # log prior of each component
     component_vectors: Array
+    component_capitals: Array = NO_CAPITALS  # each one's chance of a capital. Empty in a model that ignores case
 
     def check(self, width: int) -> None:
         """Raise a ValueError unless a kernel can follow every index."""
@@ -37,6 +39,7 @@ class Mixtures(NamedTuple):
             and self.sense_offsets[-1] == len(self.priors)
             and self.component_offsets[-1] == len(senses) == len(self.component_biases)
             and self.component_vectors.shape == (len(senses), width)
+            and len(self.component_capitals) in (0, len(senses))
             and ((senses >= 0) & (senses < n_senses[owners(self.component_offsets)])).all()
         ):
             raise ValueError("its senses and components do not fit together")
@@ -48,6 +51,7 @@ class Components(NamedTuple):
     senses: Array
     biases: Array
     vectors: Array
+    capitals: Array = NO_CAPITALS
 
     @classmethod
     def none(cls, width: int) -> "Components":
@@ -69,7 +73,7 @@ class WordSenses(NamedTuple):
 
 def mixtures_of(priors: Sequence[Array], components: Sequence[Components]) -> Mixtures:
     """The mixtures of some words, in order."""
-    senses, biases, vectors = zip(*components, strict=True)
+    senses, biases, vectors, capitals = zip(*components, strict=True)
     return Mixtures(
         offsets_of([len(word) for word in priors]),
         np.concatenate(priors, dtype=np.float64),
@@ -77,6 +81,7 @@ def mixtures_of(priors: Sequence[Array], components: Sequence[Components]) -> Mi
         np.concatenate(senses, dtype=np.int32),
         np.concatenate(biases, dtype=np.float32),
         np.concatenate(vectors, dtype=np.float32),
+        np.concatenate(capitals, dtype=np.float32),
     )
 
 
@@ -92,7 +97,13 @@ def join_mixtures(pieces: Sequence[Mixtures]) -> Mixtures:
 
 
 def mixtures_in(arrays: Mapping[str, Array]) -> Mixtures:
-    return Mixtures(*(arrays[name] for name in Mixtures._fields))
+    *always, capitals = Mixtures._fields
+    return Mixtures._make([*(arrays[name] for name in always), arrays.get(capitals, NO_CAPITALS)])
+
+
+def case_log_chances(capitals: Array) -> Array:
+    """A row for each `Case`, with what it adds to the score of each component."""
+    return np.log([np.ones_like(capitals), 1 - capitals, capitals])
 
 
 def by_falling_prior(posteriors: Array, groups: Array) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.senses.frames import FRAME_REACH
-from wsd_spark.text.marks import EDGE, Stream
+from wsd_spark.text.marks import EDGE, Stream, cases
 
 
 class Occurrences(NamedTuple):
@@ -17,6 +17,10 @@ class Occurrences(NamedTuple):
     """A row for each, with the target in the middle and boundaries from the paragraph's ends outwards."""
     passages: Array  # occurrences with the same number here share a topic
     earlier: Array | None = None  # the posteriors that a previous model gives them, if it knows the word
+
+    @property
+    def cases(self) -> Array:
+        return cases(self.windows.marks[:, self.windows.marks.shape[1] // 2])
 
 
 def windows_at(stream: Stream, positions: Array, reach: int, lasts: Array | None = None) -> Stream:

@@ -12,10 +12,10 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from wsd_spark.arrays import BOUNDARY, Array, frozen, offsets_of, softmax
-from wsd_spark.senses.mixtures import Mixtures
+from wsd_spark.senses.mixtures import Mixtures, case_log_chances
 from wsd_spark.senses.occurrences import as_stream
 from wsd_spark.senses.posteriors import Posteriors
-from wsd_spark.text.marks import Stream
+from wsd_spark.text.marks import Stream, cases
 
 
 class Context(NamedTuple):
@@ -25,6 +25,7 @@ class Context(NamedTuple):
     words: Array
     distances: Array
     weights: Array  # triangular: 1 beside the target
+    are_beyond_repeat: Array  # whether the target word stands again between each and the target
     stream: Stream
     position: int
 
@@ -59,21 +60,22 @@ class Rule(ABC):
         own = slice(*mixtures.component_offsets[word : word + 2])
         if len(priors) == 1 or own.start == own.stop or not len(context.words):
             return priors, len(context.words)
-        scores = self.scores(mixtures.component_vectors[own], context)
-        chances = softmax(mixtures.component_biases[own] + scores / self.temperature)
+        scores = self.scores(mixtures.component_vectors[own], context) / self.temperature
+        if len(mixtures.component_capitals):
+            scores = scores + case_log_chances(mixtures.component_capitals[own])[cases(stream.marks[position])]
+        chances = softmax(mixtures.component_biases[own] + scores)
         return np.bincount(mixtures.component_senses[own], chances, len(priors)), len(context.words)
 
     def _context(self, stream: Stream, position: int) -> Context:
         target = int(stream.tokens[position])
-        sides = stream.tokens[:position][::-1], stream.tokens[position + 1 :]
-        nearby = [
-            (other, distance)
-            for side in sides
-            for distance, other in enumerate(takewhile(BOUNDARY.__ne__, side[: self.window].tolist()), 1)
-            if self.is_context(other, target)
-        ]
-        words, distances = np.array(nearby, np.int64).reshape(-1, 2).T
-        return Context(target, words, distances, 1 - (distances - 1) / self.window, stream, position)
+        nearby = []
+        for side in stream.tokens[:position][::-1], stream.tokens[position + 1 :]:
+            others = list(takewhile(BOUNDARY.__ne__, side[: self.window].tolist()))
+            for place, other in enumerate(others):
+                if self.is_context(other, target):
+                    nearby.append((other, place + 1, target in others[:place]))
+        words, distances, are_beyond = np.array(nearby, np.int64).reshape(-1, 3).T
+        return Context(target, words, distances, 1 - (distances - 1) / self.window, are_beyond, stream, position)
 
     def infer(self, mixtures: Mixtures, stream: Stream, positions: Array, words: Array) -> Posteriors:
         """The senses of `words[i]` at `positions[i]`. The mixtures must have passed their check."""
@@ -89,12 +91,13 @@ class Rule(ABC):
             best=np.empty(len(words), np.int32),
             probabilities=np.empty(len(words), np.float32),
         )
-        *indices, vectors = map(frozen, mixtures)
+        *indices, vectors, capitals = map(frozen, mixtures)
         scoring.infer_senses(
             frozen(np.ascontiguousarray(stream.tokens, np.int32)),
             frozen(np.ascontiguousarray(positions, np.int64)),
             frozen(np.ascontiguousarray(words, np.int32)),
-            scoring.MixtureRows._make([*indices, rows(vectors)]),
+            cases(stream.marks.take(positions)) if len(capitals) else np.zeros(len(positions), np.uint8),
+            scoring.MixtureRows._make([*indices, rows(vectors), capitals]),
             self.kernel_rule(stream, positions),
             float(self.temperature),
             scoring.scratch_for(most_components),

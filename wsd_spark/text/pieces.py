@@ -19,8 +19,12 @@ class Pieces(NamedTuple):
     digests: Array  # the same for the same words, however those are numbered
 
 
-def digest_pieces(stream: Stream, words: Sequence[str]) -> Pieces:
-    """In order. The stream ends with a boundary, and `words` spells its ids."""
+def hashes_of(words: Sequence[str]) -> Array:
+    return np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint64, len(words))
+
+
+def digest_pieces(stream: Stream, hashes: Array) -> Pieces:
+    """In order. The stream ends with a boundary, and `hashes` has that of the word of each id."""
     ends = np.flatnonzero(stream.tokens == BOUNDARY)
     firsts = np.append(0, ends + 1)[:-1]
     stops = np.flatnonzero(gaps(stream.marks) == Gap.stop)
@@ -30,5 +34,5 @@ def digest_pieces(stream: Stream, words: Sequence[str]) -> Pieces:
     lengths = np.append(ends - firsts, np.diff(stops)[is_long])
     order = np.argsort(starts, kind="stable")
     pieces = Pieces(starts[order], lengths[order].astype(np.int32), np.empty(len(order), np.uint64))
-    fill_digests(stream.tokens, np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint64, len(words)), *pieces)
+    fill_digests(stream.tokens, hashes, *pieces)
     return pieces

@@ -36,8 +36,8 @@ def test_centroids_follow_their_formula(weighting):
     if weighting == "improved":
         share = COUNTS / COUNTS.sum()
         rarity = 1e-4 / (1e-4 + share)
-        features = rarity[:, None] * unit(TARGETS - np.average(TARGETS, axis=0, weights=share * rarity))
-        weights *= context != 7
+        features = rarity[:, None] * (TARGETS - np.average(TARGETS, axis=0, weights=share * rarity))
+        weights *= [1, 1, 0, 0.5, 0.5]  # the word's repeat, and what lies beyond it
     expected = unit(weights @ features[context])
     if weighting == "improved":
         expected = unit(expected + 0.3 * unit(np.array([1 / 2, 1, 0, 1 / 2, 1 / 3]) @ features[context]))

@@ -7,9 +7,8 @@ from wsd_spark.config.settings import Settings
 from wsd_spark.induction.linkage import link_twice
 from wsd_spark.methods.adagram.huffman import huffman_paths
 from wsd_spark.methods.adagram.rule import TreeRule
-from wsd_spark.methods.ice.ambiguity import Partition
+from wsd_spark.methods.adagram.second_opinion import SecondOpinion
 from wsd_spark.methods.ice.learnt import Learnt
-from wsd_spark.methods.ice.substitutes import explained
 from wsd_spark.senses.mixtures import (
     PRIOR_POWER,
     Components,
@@ -37,12 +36,8 @@ class PrototypeInducer:
         prototypes, nodes, expected = tables
         self._counts = counts
         self._settings = settings
-        self._views = guide.rule(settings) if guide else None
-        self._substitutes = guide.substitutes(counts) if guide else None
-        self._judges = guide.judges(counts, settings) if guide else None
+        self._second_opinion = SecondOpinion.of_guide(guide, counts, settings) if guide else None
         self._may_split = may_split
-        if not (self._judges or settings.senses.words):  # nothing else would keep "the" whole
-            self._may_split = may_split & ~function_words(counts)
         self._prototypes = prototypes.reshape(len(counts), settings.adagram.max_senses, -1)
         expected = np.maximum(expected[:, : settings.adagram.max_senses], 0)
         self._shares = expected / expected.sum(axis=1, keepdims=True)
@@ -55,14 +50,9 @@ class PrototypeInducer:
 
     def induce(self, occurrences: Occurrences) -> WordSenses:
         senses = self._senses(occurrences)
-        if not (self._views and self._substitutes and self._judges):
+        if self._second_opinion is None:
             return senses
-        points = self._views.points(occurrences.windows)
-        candidates = self._substitutes.candidates(occurrences.word)
-        found = Partition(unit(senses.posteriors.T @ points), senses.priors, np.arange(len(senses.priors)))
-        if found.is_split and not self._judges.of(occurrences, points, candidates).accepts(found):
-            senses = _one_sense(occurrences, senses.priors, senses.vectors)
-        return explained(senses, candidates, points)
+        return self._second_opinion.on(occurrences, senses, _one_sense(occurrences, senses.priors, senses.vectors))
 
     def _senses(self, occurrences: Occurrences) -> WordSenses:
         word = occurrences.word

@@ -72,11 +72,10 @@ class AdaGram:
     def train(self, matrices: Sequence[Array], chunk: Chunk, rates: tuple[float, float], seed: int) -> None:
         tokens = chunk.tokens
         model = self._parameters(matrices, tokens)
-        adagram.train(tokens, self._given_senses(chunk, rates), model, adagram.scratch_for(model), *rates, seed)
+        adagram.train(tokens, self._given_senses(chunk, tokens, rates), model, adagram.scratch_for(model), *rates, seed)
 
-    def _given_senses(self, chunk: Chunk, rates: tuple[float, float]) -> Array:
+    def _given_senses(self, chunk: Chunk, tokens: Array, rates: tuple[float, float]) -> Array:
         """The guide's sense for each token while the learning rate is still in the guided share, and else -1."""
-        tokens = chunk.tokens
         senses = np.full(len(tokens), -1, np.int8)
         last_rate = self._training.learning_rate * (1 - self._settings.guided_share)
         if rates[0] > last_rate and self._guide:

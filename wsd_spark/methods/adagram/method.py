@@ -50,7 +50,8 @@ class AdaGramMethod(Method):
             "senses.temperature": 4.0 if is_guided else 5.0,
             "senses.max_occurrences": 2000 if is_guided else 500,
             "adagram.concentration": 0.05 if is_guided else 0.15,
-            "adagram.ambiguous_below": 0.5 if is_guided else 0.25,
+            "adagram.ambiguous_below": 0.7 if is_guided else 0.25,
+            "adagram.distinct_below": 0.7 if is_guided else 0.55,
         }
 
     def unused(self, settings: Settings) -> Iterator[tuple[str, str]]:
@@ -59,6 +60,9 @@ class AdaGramMethod(Method):
         if not settings.adagram.guided_share:
             yield "ice", "with an AdaGram that has no guide"
         yield from _GUIDE.unused(settings)
+
+    def keeps_function_words_whole(self, settings: Settings) -> bool:
+        return settings.adagram.guided_share > 0 and settings.ice.has_frames
 
     def passes(self, settings: Settings, n_tokens: int) -> list[TrainingPass]:
         quick = _guide_settings(settings, n_tokens)
@@ -108,7 +112,7 @@ def _guide_settings(settings: Settings, n_tokens: int) -> Settings | None:
         return None
     replicas = settings.training.replicas
     # Many replicas get less far in an epoch than one does, and they have the cores for more.
-    epochs = whole_epochs(2 * relative_size(n_tokens) ** -0.5 * max(replicas / 2, 1) ** (1 / 8))
+    epochs = whole_epochs(2 * relative_size(n_tokens) ** -0.5 * max(replicas / 2, 1) ** (1 / 5))
     shared = settings.training.model_dump(include={"replicas", "vector_size", "merge"})
     sections = {
         "method": _GUIDE.name,

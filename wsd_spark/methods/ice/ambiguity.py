@@ -5,37 +5,43 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_spark.arrays import Array, unit
+from wsd_spark.induction.kmeans import group_sums
 from wsd_spark.induction.linkage import linked
+from wsd_spark.methods.ice.capitals import capital_shares, is_name
 from wsd_spark.methods.ice.substitutes import Candidates
 from wsd_spark.senses.frames import FRAME_SIZE
 from wsd_spark.senses.occurrences import Occurrences
 
 # Joining fine clusters by topic.
-TOPIC_LENIENCY = 0.06  # see `kernels.linkage.link`
+TOPIC_LENIENCY = 0.05  # see `kernels.linkage.link`
 _CLASH = 1.5  # opposed frames, as of a month and a verb, keep two clusters apart however alike their topics are
+_NAME_CLASH = 0.5  # and so does a difference in case, within a name
 
 # Joining duplicates.
-_DUPLICATE_ABOVE = 0.86
-_BY_OVERLAP = 0.7
-_BY_CASE = 0.6  # a name is seldom a duplicate of a common word
-_BY_NUMBER = 0.2  # for each factor e in the number of groups: the more there are, the likelier some are mere topics
+_DUPLICATE_ABOVE = 0.93
+_BY_OVERLAP, _BY_SAME_FRAMES = 0.75, 0.1
+_BY_CASE = 1.2  # a name is seldom a duplicate of a common word
+_BY_NUMBER = 0.23  # for each factor e in the number of groups: the more there are, the likelier some are mere topics
 _DUPLICATE_TOPIC = 6.0  # how much a topic counts in choosing substitutes. Little, as it is also compared directly
-_DUPLICATE_LENIENCY = 0.25
+_DUPLICATE_LENIENCY = 0.27
+_BY_VAGUENESS = 0.5  # a group whose occurrences have little in common is seldom a meaning of its own
+_USUAL_FOCUS = 0.5
 
 # Deciding whether a word is ambiguous at all.
 _TOPIC = 13.0
 _KINSHIP = 0.5  # weight of how far two groups' substitutes are words of a kind, beside how far they are the same words
 _LENIENCY = 0.12
 _BY_TOPICS, _BY_FRAMES = 0.4, 0.2  # weights of the groups' own cosines
-_USUAL_LIKENESS = 0.68
+_BY_CASE_OF_NAME = 0.3
+_USUAL_LIKENESS = 0.73
 _USUAL_SHARE, _USUAL_COUNT = 2e-5, 1240
 # What is added to that. Each pair is some values of a measure, and the allowances at them.
-_BY_FREQUENCY = (-1.0, 0.0, 1.5, 2.4, 3.2), (-0.5, 0.0, 0.35, 0.4, -0.05)  # in factors e from the usual
+_BY_FREQUENCY = (-1.0, 0.0, 1.5, 2.4, 3.2, 4.2), (-0.5, 0.0, 0.35, 0.4, -0.05, -0.5)  # in factors e from the usual
 _BY_TOPIC_FIT = (0.5, 0.9), (0.55, -0.26)
 _BY_FRAME_FIT = (0.6, 0.95), (0.28, -0.21)
 _BY_FOCUS = (0.13, 0.7), (-0.17, 0.19)
 _LEAST_ALLOWANCE = -0.3
-_WITHOUT_TOPICS = -0.12  # in place of them all, for a word with no topics of its own
+_WITHOUT_TOPICS = -0.2  # in place of them all, for a word with no topics of its own
 _TO_CHANGE = 0.3  # in a rebuild, by how much the evidence must go against what the previous model found
 
 _NO_TOPIC = 0.13  # the mean of a word's topics is shorter than this if they are simply the corpus's
@@ -47,7 +53,16 @@ _MOST_WITHOUT_TOPICS = 3  # more groups than this, of a word with no topics of i
 class Partition(NamedTuple):
     centres: Array
     shares: Array
+    topics: Array  # the mean topic of each centre's occurrences, which is short if they have little in common
+    capitals: Array  # see `capital_shares`
     groups: Array  # centres with the same value here are one sense
+
+    @classmethod
+    def of(cls, centres: Array, labels: Array, weights: Array, topics: Array, cases: Array) -> "Partition":
+        """Each centre as a group of its own. The other arrays are of the occurrences."""
+        masses = np.bincount(labels, weights)
+        means = group_sums(topics, labels, weights) / masses[:, None]
+        return cls(centres, masses / masses.sum(), means, capital_shares(cases, labels), np.arange(len(masses)))
 
     @property
     def is_split(self) -> bool:
@@ -87,17 +102,19 @@ class Judge(NamedTuple):
     direction: Array  # the word's own, among topics
     limit: float  # the word has one sense if all its groups' substitutes are more alike than this
     has_topics: bool  # its own: otherwise they are simply the corpus's, as for "of" or the word that a corpus is about
+    is_name: bool
     most_groups: float
     inertia: float  # in a rebuild, what is added to the limit in favour of the previous model's finding
 
-    def grouped(self, fine: Partition, capitals: Array, loyalty: Array, distinct_below: float) -> Partition:
-        """Fine clusters joined into what may be senses, given their shares of capitals and each pair's `loyalty`."""
+    def grouped(self, fine: Partition, loyalty: Array, distinct_below: float) -> Partition:
+        """Fine clusters joined into what may be senses, given each pair's `loyalty`."""
         if not self.has_topics:
             return self._coarsest(fine, loyalty)
         cosines = topic_cosines(fine.centres, self.direction) + loyalty
         clashes = _CLASH * np.minimum(_frame_cosines(fine.centres), 0)
+        clashes -= _NAME_CLASH * self.is_name * _case_gaps(fine.capitals)
         by_topic = fine.joined(cosines + clashes, TOPIC_LENIENCY, distinct_below)
-        return self._without_duplicates(by_topic, cosines, capitals)
+        return self._without_duplicates(by_topic, cosines)
 
     def accepts(self, found: Partition) -> bool:
         """Whether these groups show the word to be ambiguous."""
@@ -111,14 +128,15 @@ class Judge(NamedTuple):
         joined = found.joined(self._likeness(found) + members @ loyalty @ members.T, _LENIENCY, self.limit)
         return self._coarsest(joined, loyalty) if 1 < joined.n_groups < found.n_groups else joined
 
-    def _without_duplicates(self, found: Partition, cosines: Array, capitals: Array) -> Partition:
+    def _without_duplicates(self, found: Partition, cosines: Array) -> Partition:
         if not found.is_split:
             return found
         members = found.members()
         overlaps = _overlaps(members @ self.candidates.chances(found.centres, _DUPLICATE_TOPIC))
         similarities = members @ cosines @ members.T + _BY_OVERLAP * overlaps + _BY_NUMBER * np.log(len(members))
-        capitals = members @ capitals
-        similarities -= _BY_CASE * np.subtract.outer(capitals, capitals) ** 2
+        similarities += _BY_VAGUENESS * _vagueness(members @ found.topics)
+        similarities += _BY_SAME_FRAMES * (members @ _frame_cosines(found.centres) @ members.T)
+        similarities -= _BY_CASE * _case_gaps(members @ found.capitals)
         return found.joined(similarities, _DUPLICATE_LENIENCY, _DUPLICATE_ABOVE)
 
     def _likeness(self, found: Partition) -> Array:
@@ -128,12 +146,27 @@ class Judge(NamedTuple):
         kinds = unit(chances @ self.candidates.fillers)
         topics = members @ topic_cosines(found.centres, self.direction) @ members.T
         contexts = _BY_TOPICS * topics + _BY_FRAMES * _frame_cosines(members @ found.centres)
-        return _overlaps(chances) + _KINSHIP * kinds @ kinds.T + contexts
+        likeness = _overlaps(chances) + _KINSHIP * kinds @ kinds.T + contexts
+        if self.is_name:
+            likeness -= _BY_CASE_OF_NAME * _case_gaps(members @ found.capitals)
+        if not self.has_topics:  # "both" has several uses in grammar, but none has a topic
+            likeness += _BY_VAGUENESS * _vagueness(members @ found.topics)
+        return likeness
 
 
 def _frame_cosines(centres: Array) -> Array:
     frames = unit(centres[:, -FRAME_SIZE:])
     return frames @ frames.T
+
+
+def _vagueness(topics: Array) -> Array:
+    """Of each pair of mean topics, by how much the shorter falls short of the usual."""
+    focus = np.linalg.norm(topics, axis=1)
+    return _USUAL_FOCUS - np.minimum.outer(focus, focus)
+
+
+def _case_gaps(capitals: Array) -> Array:
+    return np.subtract.outer(capitals, capitals) ** 2
 
 
 def _overlaps(chances: Array) -> Array:
@@ -159,12 +192,13 @@ class Judges:
         if occurrences.earlier is not None:
             inertia = _TO_CHANGE if occurrences.earlier.shape[1] > 1 else -_TO_CHANGE
         direction = unit(self._features[occurrences.word])
+        named = is_name(occurrences.cases)
         if np.linalg.norm(topic) >= _NO_TOPIC and unit(topic) @ direction >= _NO_FIT:
             limit += self._allowance(occurrences.word, topic, frame)
-            return Judge(candidates, direction, limit, True, np.inf, inertia)
+            return Judge(candidates, direction, limit, True, named, np.inf, inertia)
         stands_anywhere = np.linalg.norm(frame) < _NO_FRAME and _recurs(occurrences)
         most_groups = np.inf if self._are_chosen else 1 if stands_anywhere else _MOST_WITHOUT_TOPICS
-        return Judge(candidates, direction, limit + _WITHOUT_TOPICS, False, most_groups, inertia)
+        return Judge(candidates, direction, limit + _WITHOUT_TOPICS, False, named, most_groups, inertia)
 
     def _allowance(self, word: int, topic: Array, frame: Array) -> float:
         """How much less evidence than usual is asked of a word with this mean topic and frame.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wsd_spark.arrays import Array, softmax, unit
+from wsd_spark.arrays import Array, shares, softmax, unit
 from wsd_spark.config.settings import Settings
 from wsd_spark.induction.kmeans import group_sums
 from wsd_spark.kernels.centroids import pool_passages
@@ -14,13 +14,22 @@ from wsd_spark.methods.ice.rules import TEMPERATURES, VectorRule
 from wsd_spark.methods.ice.sense_vectors import SenseFitter
 from wsd_spark.methods.ice.space import mean_vector
 from wsd_spark.methods.ice.substitutes import Candidates, explained
-from wsd_spark.senses.mixtures import PRIOR_POWER, Components, WordSenses, by_falling_prior, priors_from, weakest_sense
+from wsd_spark.senses.mixtures import (
+    NO_CAPITALS,
+    PRIOR_POWER,
+    Components,
+    WordSenses,
+    by_falling_prior,
+    case_log_chances,
+    priors_from,
+    weakest_sense,
+)
 from wsd_spark.senses.occurrences import Occurrences
 from wsd_spark.senses.rules import Rule
-from wsd_spark.text.function_words import function_words
-from wsd_spark.text.marks import cases
 from wsd_spark.text.vocabulary import Vocabulary
 from wsd_spark.training.sampling import derive_seed
+
+_STRAY_CASE = 0.01  # the chance of either case, whatever a sense's own occurrences show
 
 
 class CentroidInducer:
@@ -36,8 +45,6 @@ class CentroidInducer:
         self._substitutes = learnt.substitutes(vocabulary.counts)
         self._judges = learnt.judges(vocabulary.counts, settings) if settings.ice.clustering == "link" else None
         self._may_split = may_split
-        if not (self._judges or settings.senses.words):  # nothing else would keep "the" whole
-            self._may_split = may_split & ~function_words(vocabulary.counts)
         self._by_points = learnt.rule(settings)
         self.rule: Rule = self._by_points
         self._temperature = settings.senses.temperature
@@ -80,7 +87,7 @@ class CentroidInducer:
         found = partition(cloud, self._settings.ice, np.random.default_rng(seed))
         least_share = self._settings.senses.least_share(self._vocabulary.counts[occurrences.word])
         while found.is_split and (judge is None or judge.accepts(found)):
-            components, posteriors = self._components(found, points)
+            components, posteriors = self._components(found, points, occurrences.cases)
             weakest = weakest_sense(posteriors, least_share, occurrences.earlier)
             if weakest is None:
                 return self._senses(occurrences, components, posteriors)
@@ -90,7 +97,8 @@ class CentroidInducer:
     def _cloud(self, occurrences: Occurrences, points: Array, usable: Array, judge: Judge | None) -> Cloud:
         word = occurrences.word
         pooled = points[usable]
-        topics = np.ascontiguousarray(pooled[:, : len(self._mean)])
+        own_topics = pooled[:, : len(self._mean)].copy()
+        topics = own_topics.copy()
         weights = np.empty(len(usable), np.float32)
         pool_passages(rows(topics), occurrences.passages[usable], self._settings.ice.document_weight, weights)
         pooled[:, : len(self._mean)] = topics
@@ -99,18 +107,22 @@ class CentroidInducer:
             return self._fitter.fit(word, occurrences.windows.tokens[usable], labels) - self._mean
 
         earlier = None if occurrences.earlier is None else occurrences.earlier[usable]
-        marks = occurrences.windows.marks
-        own_cases = cases(marks[usable, marks.shape[1] // 2])
-        return Cloud(pooled, weights, own_cases, unit(self._space.features[word]), judge, fit_vectors, earlier)
+        direction = unit(self._space.features[word])
+        return Cloud(pooled, own_topics, weights, occurrences.cases[usable], direction, judge, fit_vectors, earlier)
 
-    def _components(self, found: Partition, points: Array) -> tuple[Components, Array]:
+    def _components(self, found: Partition, points: Array, cases: Array) -> tuple[Components, Array]:
         """And the senses' posteriors. Each centre is drawn halfway to its sense's, which more occurrences attest."""
         sums = group_sums(found.centres, found.groups, found.shares)
         centres = unit(found.centres + unit(sums)[found.groups])
-        shares = found.shares / np.bincount(found.groups, found.shares)[found.groups] ** (1 - PRIOR_POWER)
-        biases = np.log(shares / shares.sum()).astype(np.float32)
-        senses, posteriors = by_falling_prior(softmax(biases + points @ centres.T / self._temperature), found.groups)
-        return Components(senses, biases, centres), posteriors
+        weights = found.shares / np.bincount(found.groups, found.shares)[found.groups] ** (1 - PRIOR_POWER)
+        biases = np.log(weights / weights.sum()).astype(np.float32)
+        scores = biases + points @ centres.T / self._temperature
+        capitals = NO_CAPITALS
+        if self._settings.ice.has_frames:
+            capitals = _capital_chances(found)
+            scores += case_log_chances(capitals)[cases]
+        senses, posteriors = by_falling_prior(softmax(scores), found.groups)
+        return Components(senses, biases, centres, capitals), posteriors
 
     def _senses(self, occurrences: Occurrences, centres: Components, posteriors: Array) -> WordSenses:
         priors = priors_from(posteriors)
@@ -120,3 +132,10 @@ class CentroidInducer:
         is_by_vectors = isinstance(self.rule, VectorRule)
         components = Components(np.arange(len(priors)), np.log(priors), vectors) if is_by_vectors else centres
         return WordSenses(priors, vectors, components, posteriors)
+
+
+def _capital_chances(found: Partition) -> Array:
+    """Halfway between each centre's own share and its sense's."""
+    of_senses = np.bincount(found.groups, shares(found.shares, found.groups) * found.capitals)
+    seen = (found.capitals + of_senses[found.groups]) / 2
+    return (_STRAY_CASE + (1 - 2 * _STRAY_CASE) * seen).astype(np.float32)

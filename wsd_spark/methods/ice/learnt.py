@@ -29,8 +29,8 @@ class Learnt(NamedTuple):
     def substitutes(self, counts: Array) -> Substitutes | None:
         return Substitutes(self.space.features, self.frame_space.fillers, counts) if self.frame_space else None
 
-    def judges(self, counts: Array, settings: Settings) -> Judges | None:
+    def judges(self, counts: Array, settings: Settings, leaning: float = 0.0) -> Judges | None:
         if self.frame_space is None:
             return None
         vectors = self.space.features, self.frame_space.fillers
-        return Judges(*vectors, counts, settings.ice.ambiguous_below, bool(settings.senses.words))
+        return Judges(*vectors, counts, settings.ice.ambiguous_below + leaning, bool(settings.senses.words))

@@ -58,6 +58,9 @@ class IceMethod(Method):
             for key in _OF_SKIP_GRAM + (() if settings.ice.has_frames else _OF_TRAINING):
                 yield f"training.{key}", "with ice.vectors"
 
+    def keeps_function_words_whole(self, settings: Settings) -> bool:
+        return settings.ice.has_frames and _clustering(settings.ice) == "link"
+
     def passes(self, settings: Settings, n_tokens: int) -> list[TrainingPass]:
         if settings.ice.vectors and not settings.ice.has_frames:
             return []

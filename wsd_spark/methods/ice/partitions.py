@@ -14,6 +14,7 @@ from wsd_spark.methods.ice.ambiguity import TOPIC_LENIENCY, Judge, Partition, to
 from wsd_spark.text.marks import Case
 
 _POINTS_PER_CLUSTER = 40
+_FEWEST_IN_LOWER_CASE = 30
 _ITERATIONS = 12
 _SAME_SENSE, _OTHER_SENSE = 0.15, -0.35
 """In a rebuild, what is added to the similarity of two clusters by where the previous model put them."""
@@ -24,6 +25,7 @@ class Cloud(NamedTuple):
     """One word's occurrences, as unit vectors."""
 
     points: Array
+    own_topics: Array  # before those of a passage were pooled
     weights: Array
     cases: Array
     direction: Array  # the word's own direction among topics, which are the first columns of the points
@@ -50,8 +52,7 @@ def _cluster(cloud: Cloud, k: int, settings: IceSettings, rng: np.random.Generat
 
 
 def _unmerged(cloud: Cloud, clustering: Clustering) -> Partition:
-    masses = np.bincount(clustering.labels, cloud.weights)
-    return Partition(clustering.centres, masses / masses.sum(), np.arange(len(masses)))
+    return Partition.of(clustering.centres, clustering.labels, cloud.weights, cloud.own_topics, cloud.cases)
 
 
 def _split_finely(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Clustering:
@@ -59,39 +60,46 @@ def _split_finely(cloud: Cloud, settings: IceSettings, rng: np.random.Generator)
 
 
 def _split_within(
-    cloud: Cloud, senses: Array, settings: IceSettings, rng: np.random.Generator
+    cloud: Cloud, classes: Array, settings: IceSettings, rng: np.random.Generator
 ) -> tuple[Clustering, Array]:
-    """Fine clusters inside each of a previous model's senses, and how much more alike each pair is to count as.
-
-    So a rebuild keeps the old senses unless the new text speaks clearly against them.
-    """
-    labels = np.zeros(len(senses), np.int64)
+    """Fine clusters that each lie within one class of the points, and the class of each."""
+    labels = np.zeros(len(classes), np.int64)
     centres = []
     origins: list[int] = []
-    for sense in np.unique(senses):
-        members = senses == sense
+    for origin in np.unique(classes):
+        members = classes == origin
         k = min(members.sum() // _POINTS_PER_CLUSTER, round(settings.fine_clusters * members.mean()))
         own = cloud._replace(points=cloud.points[members], weights=cloud.weights[members])
         clustering = _cluster(own, max(k, 1 + (members.sum() >= _POINTS_PER_CLUSTER)), settings, rng)
         labels[members] = len(origins) + clustering.labels
         centres.append(clustering.centres)
-        origins += [sense] * len(clustering.centres)
-    loyalty = np.where(np.equal.outer(origins, origins), _SAME_SENSE, _OTHER_SENSE)
-    return Clustering(np.concatenate(centres), labels, np.nan), loyalty
+        origins += [origin] * len(clustering.centres)
+    return Clustering(np.concatenate(centres), labels, np.nan), np.array(origins)
+
+
+def _split_for_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> tuple[Clustering, Array]:
+    """Fine clusters, and how much more alike each pair is to count as.
+
+    A rebuild clusters within the old senses, and so keeps them unless the new text speaks clearly against them. The few
+    lower-case uses of a name, as of "march", get clusters of their own.
+    """
+    if cloud.earlier is not None:
+        clustering, senses = _split_within(cloud, cloud.earlier.argmax(axis=1), settings, rng)
+        return clustering, np.where(np.equal.outer(senses, senses), _SAME_SENSE, _OTHER_SENSE)
+    is_lower = cloud.cases == int(Case.lower)
+    if cloud.judge and cloud.judge.is_name and is_lower.sum() >= _FEWEST_IN_LOWER_CASE:
+        clustering, _ = _split_within(cloud, is_lower, settings, rng)
+    else:
+        clustering = _split_finely(cloud, settings, rng)
+    return clustering, np.zeros((len(clustering.centres), len(clustering.centres)))
 
 
 def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
     """Join fine clusters whose topics are alike, and then the groups that take the same substitutes."""
-    if cloud.earlier is None:
-        clustering = _split_finely(cloud, settings, rng)
-        loyalty = np.zeros((len(clustering.centres), len(clustering.centres)))
-    else:
-        clustering, loyalty = _split_within(cloud, cloud.earlier.argmax(axis=1), settings, rng)
+    clustering, loyalty = _split_for_linking(cloud, settings, rng)
     fine = _unmerged(cloud, clustering)
     if cloud.judge:
-        by_case = [np.bincount(clustering.labels, cloud.cases == case) for case in (Case.capital, Case.lower)]
-        capitals = (by_case[0] + 0.5) / (sum(by_case) + 1)
-        return cloud.judge.grouped(fine, capitals, loyalty, settings.distinct_below)
+        return cloud.judge.grouped(fine, loyalty, settings.distinct_below)
     cosines = topic_cosines(fine.centres, cloud.direction) + loyalty
     limits = settings.distinct_below, settings.ambiguous_below
     return fine._replace(groups=link_twice(cosines, fine.shares, TOPIC_LENIENCY, *limits))
@@ -126,8 +134,10 @@ def _by_sum_of_norms(cloud: Cloud, settings: IceSettings, rng: np.random.Generat
     labels = sum_of_norms(choosing_k.principal_components(cloud.points, _SON_DIMENSIONS)[sample], rng).labels
     large = large_clusters(labels)
     large = large if len(large) else labels[:1]
-    sizes = np.bincount(labels)[large]
-    return Partition(unit(group_sums(cloud.points[sample], labels)[large]), sizes / sizes.sum(), np.arange(len(large)))
+    is_kept = np.isin(labels, large)
+    kept, labels = sample[is_kept], np.unique(labels[is_kept], return_inverse=True)[1]
+    centres = unit(group_sums(cloud.points[kept], labels))
+    return Partition.of(centres, labels, np.ones(len(kept)), cloud.own_topics[kept], cloud.cases[kept])
 
 
 _WAYS: dict[str, Callable[[Cloud, IceSettings, np.random.Generator], Partition]] = {

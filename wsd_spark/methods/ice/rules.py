@@ -23,6 +23,7 @@ class CentroidRule(Rule):
     contexts: Array
     features: Array
     keeps_repeats: bool = False
+    beyond_repeats: float = 1.0  # the weight of words past another occurrence of the target, which they tell more about
 
     def is_context(self, word: int, target: int) -> bool:
         return self.keeps_repeats or word != target
@@ -38,13 +39,15 @@ class CentroidRule(Rule):
 
     def _centroid(self, context: Context) -> Array:
         relevance = np.exp(log_sigmoid(self.contexts[context.words] @ self.targets[context.target]))
-        return unit((context.weights * relevance) @ self.features[context.words])
+        weights = context.weights * relevance * np.where(context.are_beyond_repeat, self.beyond_repeats, 1)
+        return unit(weights @ self.features[context.words])
 
     def kernel_rule(self, stream: Stream, positions: Array) -> Any:
         from wsd_spark.kernels import centroids, scoring, simd
 
         targets, contexts, features = (simd.rows(frozen(x)) for x in (self.targets, self.contexts, self.features))
-        space = centroids.SpaceRows(targets, contexts, features, self.window, not self.keeps_repeats)
+        repeats = centroids.Repeats(not self.keeps_repeats, np.float32(self.beyond_repeats))
+        space = centroids.SpaceRows(targets, contexts, features, self.window, repeats)
         return scoring.ByCentroid(space, centroids.no_context(self.window))
 
     def points(self, windows: Stream) -> Array:
@@ -63,6 +66,7 @@ class ViewsRule(CentroidRule):
 
     name = "views"
     frames: Array  # see `senses.frames`. They are centred
+    beyond_repeats: float = 0.5
     near_weight: float = 0.3  # of the three nearest words on each side, within the topic
     frame_weight: float = 0.62
 

@@ -10,6 +10,7 @@ from wsd_spark.senses.frames import frames_at
 from wsd_spark.text.marks import Case, Stream
 
 _LEAST_VARIANCE = 0.1  # of the mean, so that whitening does not blow up noise
+_CASE_WEIGHT = 0.5  # in a frame. At full weight, clusters follow case and are of less use on text that has none
 
 
 class Space(NamedTuple):
@@ -40,7 +41,9 @@ def make_space(targets: Array, contexts: Array | None, counts: Array, settings: 
     damping = (
         axes * np.maximum(variances, _LEAST_VARIANCE * variances.mean() + 1e-20) ** (-settings.whitening / 2)
     ) @ axes.T
-    return Space(pad_rows(targets), pad_rows(contexts), pad_rows(unit(centred @ damping) * rarity(counts)[:, None]))
+    lengths = np.linalg.norm(centred, axis=1)  # a word that keeps to one topic has a long vector
+    strengths = rarity(counts) * lengths / max(float(np.median(lengths)), 1e-20)
+    return Space(pad_rows(targets), pad_rows(contexts), pad_rows(unit(centred @ damping) * strengths[:, None]))
 
 
 class FrameSpace(NamedTuple):
@@ -57,5 +60,6 @@ def make_frame_space(fillers: Array, frames: Array, counts: Array, excerpt: Stre
     centred = pad_rows(frames)
     cases = centred[: len(Case)]  # every frame has one of them
     cases[~cases.any(axis=1)] = cases[Case.none]  # a corpus with no capitals says nothing about them
+    cases *= _CASE_WEIGHT
     cases -= uses @ centred / max(weights.sum(), 1e-20)
     return FrameSpace(unit(fillers), centred)

@@ -60,8 +60,9 @@ class Substitutes:
         likeness = self._likeness(block)[place].copy()
         likeness[word : word + 1] = -np.inf
         n = min(_CANDIDATES, len(likeness) - 1)
-        words = np.argpartition(likeness, -n)[-n:]
-        return Candidates(words, likeness[words], self._log_counts[words], self._topics[words], self._fillers[words])
+        words = np.sort(np.argpartition(likeness, -n)[-n:])  # rows are fetched faster in order
+        tables = likeness, self._log_counts, self._topics, self._fillers
+        return Candidates(words, *(table.take(words, axis=0) for table in tables))
 
 
 def explained(senses: WordSenses, candidates: Candidates, points: Array) -> WordSenses:

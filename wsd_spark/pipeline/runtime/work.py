@@ -22,7 +22,7 @@ from wsd_spark.pipeline.runtime.workers import Workers
 T = TypeVar("T")
 R = TypeVar("R")
 
-FORMAT = 4  # raise this when a stage's files or results change within a release, so that no older work is reused
+FORMAT = 5  # raise this when a stage's files or results change within a release, so that no older work is reused
 WORK = FolderKind("a work directory", "wsd-spark-work.json", "stages")
 _MANIFEST = "manifest.json"
 _KEPT = "published.json"

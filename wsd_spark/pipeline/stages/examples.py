@@ -72,20 +72,20 @@ def _n_wanted(senses: Mixtures, counts: Array) -> Array:
 
 def _merits(sample: Sample, tags: SampleTags) -> Array:
     before, after, flaws = _sentences(sample.marks)
-    is_readable = (
-        (before + after >= _SHORTEST) & (before + after <= _LONGEST) & (np.maximum(before, after) <= _FURTHEST)
-    )
+    lengths = before + after
+    is_readable = (lengths >= _SHORTEST) & (lengths <= _LONGEST) & (np.maximum(before, after) <= _FURTHEST)
     return (is_readable + tags.chances + tags.typicality - _FLAW * flaws).astype(np.float32)
 
 
 def _sentences(marks: Array) -> tuple[Array, Array, Array]:
     """How far each occurrence's sentence reaches in its window, back and ahead, and how many gaps interrupt it."""
     middle = marks.shape[1] // 2
-    is_stop = gaps(marks) == int(Gap.stop)
+    kinds = gaps(marks)
+    is_stop = kinds == int(Gap.stop)
     is_stop[:, [0, -1]] = True
     before = is_stop[:, middle::-1].argmax(axis=1)
     after = is_stop[:, middle + 1 :].argmax(axis=1)
-    n_gaps = (gaps(marks) != 0).cumsum(axis=1, dtype=np.uint8)
+    n_gaps = (kinds != 0).cumsum(axis=1, dtype=np.uint8)
     rows = np.arange(len(marks))
     return before, after, n_gaps[rows, middle + after] - n_gaps[rows, middle - before]
 

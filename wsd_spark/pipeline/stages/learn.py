@@ -11,6 +11,7 @@ from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.count import Corpus
 from wsd_spark.pipeline.stages.induce import induce_senses, read_mixtures
 from wsd_spark.pipeline.stages.inherit import Inheritance
+from wsd_spark.pipeline.stages.repeats import n_tokens_to_learn_from
 from wsd_spark.pipeline.stages.sample import sample_windows
 from wsd_spark.pipeline.stages.shuffle import read_stream, shuffle
 from wsd_spark.pipeline.stages.train import train
@@ -27,7 +28,7 @@ class LearningStages:
         self._corpus = corpus
         self._held = previous if previous and previous.holds_senses else None
         self.vocabulary = corpus.vocabulary
-        self.n_tokens = corpus.n_tokens - sum(corpus.repeats.result)
+        self.n_tokens = n_tokens_to_learn_from(corpus.text, corpus.repeats)
         self.given_vectors = given
         self.curve: list[dict[str, float]] = []  # of the latest training
 

@@ -19,7 +19,7 @@ from wsd_spark.pipeline.runtime.work import Stage, Work, digest
 from wsd_spark.text.batch import Batch
 from wsd_spark.text.indexer import growing_indexer
 from wsd_spark.text.marks import Stream
-from wsd_spark.text.pieces import Pieces, digest_pieces
+from wsd_spark.text.pieces import Pieces, digest_pieces, hashes_of
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import pack_words
 
@@ -94,8 +94,9 @@ def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings:
     arrays["documents"] = offsets_of(arrays["documents"])
     write_buckets(stage.file("tokens", name), [{**arrays, "words": pack_words(words)}])
     counts = np.bincount(arrays["tokens"] + 1, minlength=1)[1:]
-    write_buckets(stage.file("counts", name), counts_by_word(words, counts, n_buckets))
-    pieces = digest_pieces(Stream(arrays["tokens"], arrays["marks"]), words)
+    hashes = hashes_of(words)
+    write_buckets(stage.file("counts", name), counts_by_word(words, hashes, counts, n_buckets))
+    pieces = digest_pieces(Stream(arrays["tokens"], arrays["marks"]), hashes)
     write_buckets(stage.file("pieces", name), _by_digest(pieces, n_buckets))
     return _Stored(int(counts.sum()), checksum)
 
@@ -116,8 +117,8 @@ def _pack(batch: Batch) -> Bucket:
     }
 
 
-def counts_by_word(words: list[str], counts: Array, n_buckets: int) -> Iterator[Bucket]:
-    buckets = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.int64, len(words)) % n_buckets
+def counts_by_word(words: list[str], hashes: Array, counts: Array, n_buckets: int) -> Iterator[Bucket]:
+    buckets = hashes % np.uint64(n_buckets)
     for bucket in range(n_buckets):
         chosen = np.flatnonzero(buckets == bucket)
         yield {"words": pack_words([words[index] for index in chosen.tolist()]), "counts": counts[chosen]}

@@ -11,6 +11,7 @@ from wsd_spark.config.settings import Settings
 from wsd_spark.pipeline.runtime.exchange import join_buckets, read_bucket, write_buckets
 from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.read import counts_by_word, part_file
+from wsd_spark.text.pieces import hashes_of
 from wsd_spark.text.vocabulary import unpack_words
 
 
@@ -28,6 +29,10 @@ def find_repeats(work: Work, text: Stage, settings: Settings) -> Stage:
     stage = work.stage("repeats", [text.result["digest"], settings.vocabulary.count_repeats], run)
     storage.delete(stage.file("scattered"))
     return stage
+
+
+def n_tokens_to_learn_from(text: Stage, repeats: Stage) -> int:
+    return text.result["tokens"] - sum(repeats.result)
 
 
 def _find(stage: Stage, text: Stage, bucket: int) -> int:
@@ -55,7 +60,7 @@ def _collect(stage: Stage, text: Stage, part: int) -> int:
     write_buckets(stage.file("tokens", part), [{"bits": np.packbits(is_repeated)}])
     ids, counts = np.unique(stored["tokens"][is_repeated], return_counts=True)
     words = list(map(unpack_words(stored["words"]).__getitem__, ids.tolist()))
-    write_buckets(stage.file("counts", part), counts_by_word(words, counts, n_buckets))
+    write_buckets(stage.file("counts", part), counts_by_word(words, hashes_of(words), counts, n_buckets))
     return int(counts.sum())
 
 

@@ -9,11 +9,13 @@ import numpy as np
 
 from wsd_spark.arrays import Array, offsets_of, owners
 from wsd_spark.config.settings import Settings
+from wsd_spark.methods.table import METHODS
 from wsd_spark.pipeline.runtime.exchange import Bucket, join_buckets, read_bucket, write_buckets
 from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.count import Corpus, PartTokens, part_tokens
 from wsd_spark.pipeline.stages.read import part_file
 from wsd_spark.senses.occurrences import windows_at
+from wsd_spark.text.function_words import function_words
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import ids_of, unpack_words
 from wsd_spark.training.sampling import choose, derive_seed
@@ -44,7 +46,10 @@ def may_split(corpus: Corpus, settings: Settings) -> Array:
     if settings.senses.words:
         named = list(map(Tokeniser.of(settings.tokens).word, settings.senses.words))
         return np.isin(np.arange(len(vocabulary)), vocabulary.find_all(named))
-    return vocabulary.counts >= 2 * settings.senses.min_occurrences
+    is_frequent = vocabulary.counts >= 2 * settings.senses.min_occurrences
+    if METHODS[settings.method].keeps_function_words_whole(settings):
+        return is_frequent
+    return is_frequent & ~function_words(vocabulary.counts)
 
 
 def sample_windows(work: Work, corpus: Corpus, settings: Settings) -> Stage:
@@ -62,7 +67,7 @@ def sample_windows(work: Work, corpus: Corpus, settings: Settings) -> Stage:
         return bounds.tolist()
 
     limits = settings.senses.model_dump(include={"window", "max_occurrences", "min_occurrences", "words"})
-    return work.stage("windows", [corpus.words, corpus.seed, limits], run)
+    return work.stage("windows", [corpus.words, corpus.seed, limits, int(sizes.sum())], run)
 
 
 def _sample(stage: Stage, corpus: Corpus, reach: int, part: int) -> None:
