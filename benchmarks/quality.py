@@ -19,6 +19,8 @@ from wsd_spark.pipeline.build import build
 from wsd_spark.pipeline.request import BuildRequest
 from wsd_spark.pipeline.runtime.progress import Progress
 from wsd_spark.pipeline.runtime.workers import Workers
+from wsd_spark.text.lemmas import lemmas_by_form
+from wsd_spark.text.tokeniser import Tokeniser
 
 SENSEVAL = "wsd/senseval3-lexical-sample.tar.xz"  # its training split, as a clustering set
 TUNING = ["wsi/coarsewsd20", "wsi/monosemous.txt", "wsi/monosemous-other.txt", SENSEVAL]
@@ -43,19 +45,26 @@ def words_of(paths):
     return sorted({*labelled, *(word for dataset in sets for word in getattr(dataset, "words", []) if "." not in word)})
 
 
-def only(paths):
-    return f"senses.words={json.dumps(words_of(paths))}"
+def only(paths, lemmas=None):
+    """A word that is named stays itself, so a form is named by its lemma."""
+    return f"senses.words={json.dumps([(lemmas or {}).get(word, word) for word in words_of(paths)])}"
+
+
+def with_lemmas(seed):
+    words = only(SENSE_SETS, lemmas_by_form("en", Tokeniser(), []))
+    return ALL, ["language=en", "vocabulary.lemmas=true", f"seed={seed}", words], SENSE_SETS
 
 
 def spread_over(replicas, *more):
-    spare = f"pseudowords.spare={json.dumps(words_of(TUNING))}"
-    return ALL, ["method=adagram", f"training.replicas={replicas}", *more, "pseudowords.pairs=200", spare], TUNING
+    spare = f"pseudowords.spare={json.dumps(words_of(SENSE_SETS))}"
+    overrides = ["method=adagram", f"training.replicas={replicas}", *more, "pseudowords.pairs=200", spare]
+    return ALL, overrides, SENSE_SETS
 
 
 GROUPS = {
     # A word's senses do not depend on which other words are clustered.
     "ice": lambda: [(ALL, ["method=ice", f"seed={seed}", only(SENSE_SETS)], SENSE_SETS) for seed in (1, 2, 3)],
-    "adagram": lambda: [(ALL, ["method=adagram", f"seed={seed}"], SENSE_SETS) for seed in (1, 2, 3)],
+    "lemmas": lambda: [with_lemmas(seed) for seed in (1, 2, 3)],
     "small": lambda: [(SMALL, [f"method={method}"], TUNING) for method in ("ice", "adagram")],
     "few": lambda: [spread_over(1), spread_over(2)],
     "many": lambda: [spread_over(replicas, f"seed={seed}") for seed in (1, 2) for replicas in (1, 64)],

@@ -7,6 +7,7 @@ from wsd_spark.methods.table import METHODS
 from wsd_spark.model.catalogue import Catalogue
 from wsd_spark.model.finder import WordFinder
 from wsd_spark.model.folder import read_model
+from wsd_spark.model.layout import InflectionArrays
 from wsd_spark.model.manifest import Kind
 from wsd_spark.model.model import Model
 from wsd_spark.model.stored import Contents
@@ -20,7 +21,7 @@ def model_of(contents: Contents) -> Model:
     manifest = contents.manifest
     if manifest.kind == Kind.induced and manifest.method in METHODS:
         catalogue = Catalogue(contents)
-        finder = WordFinder(manifest.tokeniser, catalogue.headwords)
+        finder = WordFinder(manifest.tokeniser, catalogue.headwords, InflectionArrays.within(contents.arrays))
         return Model(contents, catalogue, finder, METHODS[manifest.method].scorer(contents, catalogue))
     if manifest.kind in (Kind.lexicon, Kind.tagger):
         from wsd_spark.dictionary.scorer import fitted_scorer, named_model

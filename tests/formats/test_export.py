@@ -34,9 +34,9 @@ def test_parquet_holds_the_inventory_and_the_vectors(command, model, model_path,
     assert frame.map(lambda v: tuple(v) if isinstance(v, np.ndarray) else v).to_dict() == inventory.to_dict()
 
 
-def test_a_hash_survives_everywhere_and_a_space_is_refused_by_word2vec(command, tmp_path):
+def test_a_hash_survives_everywhere_and_word2vec_refuses_a_space_that_would_clash(command, tmp_path):
     words = ["c", "c#", "c#1", "#", "zürich"]
-    for name, own in ("hashes", words), ("spaces", [*words, "new york"]):
+    for name, own in ("hashes", words), ("spaces", [*words, "new york", "new_york"]):
         path, keys = publish_words(tmp_path / name, own), [f"{word}#{n}" for word in own for n in (1, 2)]
         command("export", path, "--format", "parquet", "--out", f"{path}.parquet")
         command("export", path, "--format", "adagram", "--out", f"{path}.adagram")

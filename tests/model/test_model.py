@@ -210,3 +210,24 @@ def test_a_query_from_python_imports_nothing_heavy(model_path):
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "wsd_spark.model.model" in loaded
     assert not {"pydantic", "numba", "pandas", "scipy", "pyspark"} & set(loaded)
+
+
+def test_most_similar_takes_a_vector_or_a_matrix(model):
+    vector = model.vector("bank#2")
+    assert [key for key, _ in model.most_similar(3 * vector, 4)] == ["bank#2", *dict(model.most_similar("bank#2", 3))]
+    assert [found[0][0] for found in model.most_similar(np.stack([vector, model.vector("loan")]))] == [
+        "bank#2",
+        "loan#1",
+    ]
+    assert model.most_similar(vector.tolist(), 1)[0][0] == "bank#2"
+    for wrong in vector[1:], 0 * vector, vector * np.nan, ["bank", vector]:
+        with pytest.raises(wsd_spark.InputError, match="vector"):
+            model.most_similar(wrong)
+
+
+def test_tag_takes_a_list_of_words(model):
+    text = "loan bank taaa rock"
+    assert model.tag([text], words=["Rock", "bank"]) == [model.tag([text])[0][1::2]]
+    assert model.tag([text], words=[]) == [[]]
+    with pytest.raises(wsd_spark.InputError, match="list of words"):
+        model.tag([text], words="bank")

@@ -103,9 +103,9 @@ def test_inline_text_marks_what_only_looks_like_a_tag(tag, tmp_path):
     assert (tmp_path / "tags" / "part-00000-0000.txt").read_text() == "rock\\#2 bank#1\\#3 is #1, é c# bank#1\n"
 
 
-def test_inline_text_refuses_a_key_with_a_space(tag, source, tmp_path):
-    with pytest.raises(InputError, match="space in 'new york#1'"):
-        tag(source, tmp_path / "tags", "inline", model=publish_words(tmp_path / "model", ["a", "new york"]))
+def test_inline_text_refuses_keys_that_an_underscore_would_make_the_same(tag, source, tmp_path):
+    with pytest.raises(InputError, match="'new york#1' would then be another key"):
+        tag(source, tmp_path / "tags", "inline", model=publish_words(tmp_path / "model", ["new_york", "new york"]))
     assert not (tmp_path / "tags").exists()
 
 

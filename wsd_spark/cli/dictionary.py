@@ -6,7 +6,7 @@ import typer
 
 import wsd_spark
 from wsd_spark.cli.options import AsJson, ConfigFile, Force, ModelOut, ModelPath, Overrides
-from wsd_spark.cli.output import note, say, say_json, say_table
+from wsd_spark.cli.output import note, say, say_json, say_table, titled
 
 if TYPE_CHECKING:
     from wsd_spark.dictionary.link import Link
@@ -53,12 +53,21 @@ def link(
     min_similarity: Annotated[
         float, typer.Option(min=-1, max=1, help="A sense that is less like every dictionary sense gets no link.")
     ] = 0.35,
+    edits: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write an edits file that names each sense after its link.")
+    ] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Link each induced sense to a dictionary sense, or list it as a candidate for a new one."""
     from wsd_spark.dictionary.link import link_senses, new_senses
+    from wsd_spark.edits.from_links import write_names
+    from wsd_spark.model.folder import model_files
+    from wsd_spark.outputs.destination import Destination
 
     links = link_senses(wsd_spark.load(model), wsd_spark.load(dictionary), words or None, min_similarity)
+    if edits:
+        write_names(links, Destination(edits, [*model_files(model), *model_files(dictionary)], force, "--edits"))
     unlinked = new_senses(links, min_similarity)
     shown = unlinked if new else links
     if as_json:
@@ -117,4 +126,12 @@ def _link_cells(link: "Link") -> list[str]:
     count = f"{link.count_in_corpus:,}"
     confidence = f"{link.confidence:.2f}" if link.target else ""
     gloss = link.gloss[:_GLOSS_SHOWN]
-    return [link.sense, count, link.label, link.target or "none", confidence, f"{link.similarity:.2f}", gloss]
+    return [
+        titled(link.sense, link.name),
+        count,
+        link.label,
+        link.target or "none",
+        confidence,
+        f"{link.similarity:.2f}",
+        gloss,
+    ]

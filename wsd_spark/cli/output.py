@@ -21,6 +21,10 @@ def width(text: str) -> int:
     return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
+def titled(key: str, name: str | None) -> str:
+    return f"{key} ({name})" if name else key
+
+
 def say(line: str = "") -> None:
     print(printable(line))
 

@@ -6,7 +6,7 @@ import typer
 
 import wsd_spark
 from wsd_spark.cli.options import AsJson, ModelPath
-from wsd_spark.cli.output import note, say, say_json, say_table
+from wsd_spark.cli.output import note, say, say_json, say_table, titled
 
 if TYPE_CHECKING:
     from wsd_spark.model.results import Sense
@@ -26,7 +26,7 @@ def senses(model: ModelPath, word: Word, as_json: AsJson = False) -> None:
 
 def say_senses(found: "list[Sense]") -> None:
     for sense in found:
-        say(f"{sense.key}  {sense.prior:.0%}  {'' if sense.gloss else sense.label}".rstrip())
+        say(f"{titled(sense.key, sense.name)}  {sense.prior:.0%}  {'' if sense.gloss else sense.label}".rstrip())
         details = {
             "gloss": sense.gloss,
             "like": " ".join(sense.substitutes),
@@ -55,13 +55,14 @@ def disambiguate(
         say_json({**result._asdict(), "prior": {sense.key: sense.prior for sense in found}})
         return
     rows = [
-        ["*" * (s.key == result.sense), s.key, f"{s.prior:.2f}", f"{result.posterior[s.key]:.2f}", s.label]
+        ["*" * (s.key == result.sense), titled(s.key, s.name), f"{s.prior:.2f}", f"{chance:.2f}", s.label]
         for s in found
-        if s.key in result.posterior
+        if (chance := result.posterior.get(s.key)) is not None
     ]
     say_table([["", "sense", "prior", "posterior", ""], *rows], "llrr")
     if result.has_evidence:
-        note(f"Context words used: {result.n_context_words}")
+        fit = "" if result.fit is None else f". Fit: {result.fit:.2f}"
+        note(f"Context words used: {result.n_context_words}{fit}")
     else:
         note("The model knows no word of the context, so there is no evidence: this is the prior.")
 

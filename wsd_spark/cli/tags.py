@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wsd_spark.cli.options import AsJson, ConfigFile, Force, Inputs, Master, ModelPath, Overrides
-from wsd_spark.cli.output import printable, say, say_json, say_table, width
+from wsd_spark.cli.output import printable, say, say_json, say_table, titled, width
 
 if TYPE_CHECKING:
     from wsd_spark.tagged.concordance import Line
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 TagFormat = Literal["parquet", "jsonl", "inline"]
 Words = Annotated[list[str] | None, typer.Option("--word", metavar="WORD", help="Tag only this word; repeatable.")]
 MinProbability = Annotated[float, typer.Option(metavar="P", help="Leave out tags that are less probable.")]
+MinFit = Annotated[float, typer.Option(metavar="F", help="Leave out tags whose context is less usual for the sense.")]
 Downloads = Annotated[str | None, typer.Option(metavar="DIR", help="Where URLs are downloaded to. Default: OUT.work.")]
 
 
@@ -24,6 +25,7 @@ def tag(
     kind: Annotated[TagFormat, typer.Option("--format", help="`inline` is text with bank#2 for bank.")] = "parquet",
     words: Words = None,
     min_probability: MinProbability = 0.0,
+    min_fit: MinFit = 0.0,
     config: ConfigFile = None,
     overrides: Overrides = None,
     master: Master = None,
@@ -39,7 +41,7 @@ def tag(
     from wsd_spark.tagged.selection import select
 
     settings = load_input_settings(config, overrides)
-    request = TagRequest(select(model, words, min_probability), inputs, out, settings, kind, work_dir, force)
+    request = TagRequest(select(model, words, min_probability, min_fit), inputs, out, settings, kind, work_dir, force)
     with showing_progress() as progress, Workers(master) as workers:
         summary = tag_corpus(request, workers, progress)
     if as_json:
@@ -63,15 +65,15 @@ def concordance(
         say_json([{**entry._asdict(), "lines": [line._asdict() for line in entry.lines]} for entry in found])
         return
     total = sum(entry.occurrences for entry in found)
-    for number, (sense, occurrences, lines) in enumerate(found):
+    for number, (sense, occurrences, lines, name) in enumerate(found):
         if number and limit:
             say()
         share = f" of {total:,} ({occurrences / total:.0%})" if total and len(found) > 1 else ""
-        say(f"{sense}  {occurrences:,}{share}")
-        say_table([_cells(line, context) for line in lines], "rr")
+        say(f"{titled(sense, name)}  {occurrences:,}{share}")
+        say_table([line_cells(line, context) for line in lines], "rr")
 
 
-def _cells(line: "Line", columns: int) -> list[str]:
+def line_cells(line: "Line", columns: int) -> list[str]:
     before = _fit(printable(line.before).rstrip()[::-1], columns)[::-1]
     after = _fit(printable(line.after).lstrip(), columns)
     before, after = " " * (columns - width(before)) + before, after + " " * (columns - width(after))

@@ -16,6 +16,7 @@ from wsd_spark.errors import SettingsError
 
 S = TypeVar("S", bound=Section)
 
+_WORD_LISTS = "vocabulary.terms", "senses.words"
 _ALPHA = "gensim's alpha is training.learning_rate here, and AdaGram.jl's is adagram.concentration."
 
 
@@ -31,6 +32,8 @@ def load_settings(config_file: str | None, overrides: Sequence[str] | None, kind
     for key, value in values.items():
         if key not in known:
             raise SettingsError(f"There is no setting {key}. {_suggestion(key, list(known))}")
+        if key in _WORD_LISTS and isinstance(value, str):
+            value = _read_word_list(key, value)
         section, _, name = key.rpartition(".")
         (nested.setdefault(section, {}) if section else nested)[name] = value
     try:
@@ -40,7 +43,7 @@ def load_settings(config_file: str | None, overrides: Sequence[str] | None, kind
         key = ".".join(map(str, first["loc"]))
         if not key:
             raise SettingsError(f"{first['msg'].removeprefix('Value error, ')}.") from None
-        raise SettingsError(f"The setting {key} cannot be {first['input']!r}. {first['msg']}.") from None
+        raise SettingsError(f"The setting {key} cannot be {first['input']!r:.80}. {first['msg']}.") from None
 
 
 def override_keys(overrides: Sequence[str] | None) -> list[str]:
@@ -74,6 +77,20 @@ def _read(config_file: str) -> dict[str, Any]:
         if storage.is_io_failure(error) and not isinstance(error, PermissionError):
             raise
         raise SettingsError(f"The settings file {config_file} is not readable TOML: {error}") from None
+
+
+def _read_word_list(key: str, location: str) -> list[str]:
+    if not (entry := storage.stat(storage.absolute(location))) or entry.is_folder:
+        raise SettingsError(
+            f'The setting {key} takes a file, or a list such as ["a", "b"]. There is no file {location}.'
+        )
+    try:
+        text = storage.read_bytes(location).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise SettingsError(f"The file in {key}, {location}, is not UTF-8. Save it as that.") from None
+    if not (words := [line.strip() for line in text.splitlines() if line.strip()]) or "\0" in text:
+        raise SettingsError(f"The file in {key}, {location}, holds no lines of text. Save it as UTF-8, a word a line.")
+    return words
 
 
 def flatten(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

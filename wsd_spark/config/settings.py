@@ -1,11 +1,13 @@
 """Every setting of a build. A setting that is left out follows from the corpus: see `Method.derive`."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
 from wsd_spark.config.input import InputSettings
 from wsd_spark.config.section import Section
+
+Term = Annotated[str, Field(max_length=200)]
 
 
 def derived(default: Any, how: str, **field: Any) -> Any:
@@ -26,6 +28,12 @@ class VocabularySettings(Section):
     )
     max_size: int = Field(1_000_000, ge=2, le=20_000_000, description="Most words; the most frequent are kept.")
     stop_words: list[str] = Field([], description="Words to leave out.")
+    terms: list[Term] = Field(
+        [],
+        max_length=1_000_000,
+        description="Phrases and spellings with punctuation, each kept as one word. A list, or a file with one a line.",
+    )
+    lemmas: bool = Field(False, description="A word's inflected forms share its senses. It needs `language`.")
     count_repeats: bool = Field(False, description="Learn from every copy of a repeated paragraph or sentence.")
 
 
@@ -64,7 +72,10 @@ class TrainingSettings(Section):
 
 
 class SenseSettings(Section):
-    words: list[str] = Field([], description="Only these words may get several senses. By default any may.")
+    words: list[Term] = Field(
+        [],
+        description="Only these words may get several senses; by default any may. Each is a term. A list, or a file.",
+    )
     window: int = Field(
         20,
         ge=1,
@@ -170,6 +181,9 @@ class IceSettings(Section):
 
 class PseudoWordSettings(Section):
     pairs: int = Field(0, ge=0, le=10_000, description="Pairs of words to conflate and tell apart again.")
+    language: str = Field(
+        "", pattern="^([a-z]{2,3})?$", description="The text's ISO 639 code, such as `en`, for lemmas."
+    )
     seed: int = Field(0, ge=0, description="Chooses the pairs, so that builds with other seeds can be compared.")
     spare: list[str] = Field([], description="Words that are never conflated.")
 
@@ -185,6 +199,9 @@ class PublishingSettings(Section):
 class Settings(Section):
     method: Literal["ice", "adagram"] = Field(
         "ice", description="`ice` (instance-context embeddings) clusters contexts; `adagram` is adaptive skip-gram."
+    )
+    language: str = Field(
+        "", pattern="^([a-z]{2,3})?$", description="The text's ISO 639 code, such as `en`, for lemmas."
     )
     seed: int = Field(1, ge=0, description="The source of all randomness.")
     input: InputSettings = InputSettings()

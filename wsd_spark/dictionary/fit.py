@@ -10,13 +10,13 @@ from scipy.sparse import csr_array
 from wsd_spark.arrays import Array, owners, places_in_runs, unit
 from wsd_spark.config.dictionary import LexiconSettings
 from wsd_spark.config.settings import IceSettings
-from wsd_spark.dictionary.forms import Form, FormArrays, settle_forms
+from wsd_spark.dictionary.forms import Form, FormArrays, settle_forms, with_symbols
 from wsd_spark.dictionary.inventory import Inventory, are_too_common, inventory_of, readings
 from wsd_spark.dictionary.lexicon import Lexicon
 from wsd_spark.dictionary.named_catalogue import NameArrays
 from wsd_spark.dictionary.neighbourhoods import Neighbourhoods, bags_of, neighbourhoods, strongest
 from wsd_spark.dictionary.objective import FittedSenses, problem_of, solve, word_shares
-from wsd_spark.dictionary.scorer import FitArrays
+from wsd_spark.dictionary.scorer import LexiconFitArrays
 from wsd_spark.dictionary.word_vectors import EMPTY_WORD, WordVectors, word_vectors_of
 from wsd_spark.errors import InputError
 from wsd_spark.kernels.lexicon import Problem
@@ -56,8 +56,10 @@ class Groundwork(NamedTuple):
 
 
 def prepare(vectors: WordVectors, lexicon: Lexicon, settings: LexiconSettings) -> Groundwork:
+    lemmas = [entry.lemma for entry in lexicon.entries]
+    vectors = vectors._replace(tokeniser=with_symbols(vectors.tokeniser, lemmas))
     tokeniser, vocabulary = vectors.tokeniser, vectors.vocabulary
-    inventory = inventory_of(lexicon.entries, tokeniser.headwords([entry.lemma for entry in lexicon.entries]))
+    inventory = inventory_of(lexicon.entries, tokeniser.headwords(lemmas))
     lemma_words = bags_of(inventory.headwords, tokeniser, vocabulary)
     if not lemma_words.nnz:
         theirs = ", ".join(entry.lemma for entry in lexicon.entries[:3])
@@ -87,7 +89,7 @@ def fit_model(source: Model, lexicon: Lexicon, settings: LexiconSettings, report
     contents = _assemble(groundwork, solution, _priors(inventory, solution, prior))
     record = FitRecord(
         lexicon=lexicon.uri,
-        source=source.manifest.version,
+        source=source.manifest.unedited_version,
         words=len(inventory.headwords),
         senses=len(inventory.senses),
         words_with_no_vector=groundwork.n_without_vector,
@@ -153,7 +155,9 @@ def _assemble(groundwork: Groundwork, solution: FittedSenses, priors: Array) -> 
     arrays = {
         **NameArrays.of(_headwords(inventory, forms, vectors.vocabulary), keys, glosses, parts),
         **FormArrays.of(forms),
-        **FitArrays.pack(anchors=np.where(found >= 0, found, len(vectors.vocabulary)), weights=solution.weights[order]),
+        **LexiconFitArrays.pack(
+            anchors=np.where(found >= 0, found, len(vectors.vocabulary)), weights=solution.weights[order]
+        ),
         **SenseArrays.pack(
             vectors=solution.vectors[order, : vectors.targets.shape[1]],
             context_words=strongest(groundwork.near.words, unglossed, N_CONTEXT_WORDS)[order],

@@ -1,5 +1,6 @@
 """Finding headwords that may be inflected, or several tokens long."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, reduce
@@ -16,7 +17,11 @@ from wsd_spark.model.scorer import Targets
 from wsd_spark.model.stored import Contents
 from wsd_spark.text.batch import Batch
 from wsd_spark.text.phrases import PhraseTrie
+from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary, ids_of, pack_words, unpack_words
+
+_AROUND_WORDS = ",;:!?\"'()[]«»“”‘’"
+_SYMBOL = re.compile(r"[^\w'’\u2010-]")
 
 
 class Form(NamedTuple):
@@ -40,6 +45,19 @@ class FormArrays(ArrayGroup):
 
     def __iter__(self) -> Iterator[Form]:
         return map(Form, unpack_words(self.forms), self.form_words.tolist(), self.form_parts.tolist())
+
+
+def with_symbols(tokeniser: Tokeniser, lemmas: Iterable[str]) -> Tokeniser:
+    """With the spellings among some lemmas that their punctuation makes, such as *C++* and *U.S.*, as its only terms.
+
+    Hyphens and apostrophes come and go, and other marks at the end of a word are more likely the sentence's.
+    """
+    terms = set()
+    for piece in {piece for lemma in lemmas for piece in lemma.split() if not piece.isalnum()}:
+        core = piece.lstrip(_AROUND_WORDS).rstrip(_AROUND_WORDS + ".")
+        if _SYMBOL.search(core):
+            terms.add(f"{core}." if "." in core[1:] and f"{core}." in piece else core)
+    return tokeniser.with_terms(terms)
 
 
 def settle_forms(readings: Iterable[tuple[str, int, int, float]]) -> list[Form]:

@@ -16,7 +16,7 @@ from wsd_spark.model.model import Model
 from wsd_spark.senses.mixtures import Mixtures, mixtures_in
 
 _TEMPERATURE = 0.1
-_ROUNDING = 0.01  # two whitenings of the same vectors agree to this
+_SAME_SPACE = 0.97  # the mean cosine of two whitenings of the same vectors is above this
 _PRIOR_WEIGHT = 0.5  # the dictionary's priors are of another corpus
 
 
@@ -29,13 +29,14 @@ class Link(NamedTuple):
     confidence: float  # the best dictionary sense's probability among those of the word
     similarity: float  # the highest cosine with any of them
     gloss: str
+    name: str | None  # the induced sense's
 
 
 def link_senses(induced: Model, fitted: Model, words: Sequence[str] | None, min_similarity: float) -> list[Link]:
     """For the given words or, by default, for all that both models know."""
     if induced.manifest.kind != Kind.induced or fitted.manifest.fit is None:
         raise InputError("Give a model of induced senses, and then the model that fit-lexicon made from it.")
-    if fitted.manifest.fit.source != induced.manifest.version:
+    if fitted.manifest.fit.source != induced.manifest.unedited_version:
         raise InputError(f"{fitted.contents.uri} was fitted to other vectors. Run fit-lexicon on this model.")
     catalogue, finder = cast(NamedCatalogue, fitted.catalogue), cast(FormFinder, fitted.finder)
     mixtures = mixtures_in(fitted.contents.arrays)
@@ -49,7 +50,7 @@ def link_senses(induced: Model, fitted: Model, words: Sequence[str] | None, min_
             is_near = similarity >= min_similarity
             described = induced.catalogue.describe(sense, n_examples=0)
             link = Link(
-                word=word,
+                word=induced.catalogue.word(sense),
                 sense=described.key,
                 count_in_corpus=round(induced.catalogue.counts[sense]),
                 label=described.label,
@@ -57,6 +58,7 @@ def link_senses(induced: Model, fitted: Model, words: Sequence[str] | None, min_
                 confidence=confidence,
                 similarity=similarity,
                 gloss=catalogue.glosses[best] if is_near else "",
+                name=described.name,
             )
             links.append(link)
     return links
@@ -84,11 +86,15 @@ def sense_directions(induced: Model) -> Array:
     directions = vectors.directions(np.vstack([vectors.targets, induced.required_vectors().matrix]))
     of_words, of_senses = directions[:n_words], directions[n_words:]
     rule = centroid_rule_of(induced)
-    is_same_space = rule is not None and np.allclose(unit(rule.features[:, :size]), of_words, atol=_ROUNDING)
+    is_same_space = rule is not None and _agree(unit(rule.features[:, :size]), of_words[: len(rule.features)])
     centroids = SenseArrays(induced.contents.arrays).centroids if is_same_space else None
     if centroids is None:
         return of_senses
     return np.where(centroids.any(axis=1, keepdims=True), unit(centroids), of_senses)
+
+
+def _agree(directions: Array, others: Array) -> bool:
+    return np.einsum("nd,nd->n", directions, others).mean() > _SAME_SPACE
 
 
 def _best(direction: Array, mixtures: Mixtures, candidates: list[int]) -> tuple[int, float, float]:

@@ -20,7 +20,7 @@ _LEAST_CHANCE = 1e-30
 """Above 0, so that a part of speech whose senses the context all but rules out still has a best one."""
 
 
-class FitArrays(ArrayGroup):
+class LexiconFitArrays(ArrayGroup):
     anchors = required(np.int32)
     """The word that stands for each headword in a window: itself, or the empty word that ends the vocabulary."""
     weights = required(np.float32)  # each sense's fitted share of its word's vector, whichever prior was chosen
@@ -33,7 +33,7 @@ def named_model(contents: Contents, make_scorer: Callable[[Contents, NamedCatalo
 
 
 def fitted_scorer(contents: Contents, catalogue: NamedCatalogue) -> WindowScorer:
-    return WindowScorer(contents, catalogue, CentroidRule, FitArrays(contents.arrays).anchors)
+    return WindowScorer(contents, catalogue, CentroidRule, LexiconFitArrays(contents.arrays).anchors)
 
 
 class WithinParts:

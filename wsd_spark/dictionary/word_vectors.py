@@ -8,13 +8,14 @@ from wsd_spark.arrays import Array, unit
 from wsd_spark.config.settings import IceSettings
 from wsd_spark.methods.ice.rules import RULES, CentroidRule
 from wsd_spark.methods.ice.space import make_space
-from wsd_spark.model.layout import stored_rule
+from wsd_spark.model.layout import InflectionArrays, stored_rule
 from wsd_spark.model.model import Model
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary
 
 EMPTY_WORD = ""
 """Ends a fitted lexicon's vocabulary. Its vectors are zeros, and it stands for the headwords that have none."""
+_FEWEST_OF_A_FORM = 3  # occurrences. A language may have hundreds of forms for a word
 
 
 class WordVectors(NamedTuple):
@@ -37,6 +38,22 @@ def centroid_rule_of(model: Model) -> CentroidRule | None:
 
 
 def word_vectors_of(model: Model) -> WordVectors:
+    """The model's words, and then its frequent inflections, each with the vectors of its word."""
+    own = _of_own_words(model)
+    if (inflections := InflectionArrays.within(model.contents.arrays)) is None:
+        return own
+    n_forms = int((inflections.counts >= _FEWEST_OF_A_FORM).sum())
+    forms, form_counts = inflections.vocabulary().words[:n_forms], inflections.counts[:n_forms]
+    lemmas = inflections.words[:n_forms]
+    counts = own.vocabulary.counts - np.bincount(lemmas, form_counts, len(own.vocabulary)).astype(np.int64)
+    vocabulary = Vocabulary([*own.vocabulary.words, *forms], np.append(counts, form_counts))
+    rows = np.append(np.arange(len(counts)), lemmas)
+    return WordVectors(
+        own.tokeniser, vocabulary, own.targets[rows], None if own.contexts is None else own.contexts[rows]
+    )
+
+
+def _of_own_words(model: Model) -> WordVectors:
     """Skip-gram's own where the model keeps them, and else the mean of each word's senses."""
     vectors = model.required_vectors()
     words = model.catalogue.vocabulary

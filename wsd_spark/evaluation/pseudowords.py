@@ -24,7 +24,7 @@ _MIN_TESTS = 10
 
 
 def name(pair: Sequence[str]) -> str:
-    return " + ".join(pair)  # no token holds a space
+    return " + ".join(pair)  # which no text is tokenised to
 
 
 def conflate(vocabulary: Vocabulary, settings: PseudoWordSettings) -> tuple[Vocabulary, list[list[str]]]:

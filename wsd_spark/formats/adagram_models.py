@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,14 +17,14 @@ from wsd_spark.formats import adagram_file
 from wsd_spark.formats.adagram_file import AdaGramFile
 from wsd_spark.methods.adagram.method import AdaGramMethod
 from wsd_spark.methods.adagram.rule import TreeRule
-from wsd_spark.model.layout import N_NEIGHBOURS, SenseArrays, assemble, stored_rule
+from wsd_spark.model.layout import N_NEIGHBOURS, InflectionArrays, SenseArrays, assemble, stored_rule
 from wsd_spark.model.model import Model
 from wsd_spark.model.stored import Contents
 from wsd_spark.outputs.destination import Destination, FileKind
 from wsd_spark.senses.mixtures import Mixtures, mixtures_in
 from wsd_spark.senses.neighbours import nearest_of_other_words
 from wsd_spark.text.tokeniser import Tokeniser
-from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.text.vocabulary import Vocabulary, pack_words
 
 _RULE = {"window": 5, "temperature": 1.0}
 # So small that AdaGram.jl gives a word's empty slots, which have no vector, less than its threshold of prior.
@@ -51,10 +51,12 @@ def export_adagram(model: Model, out: Destination) -> list[str]:
     content = io.BytesIO()
     adagram_file.write(file, content)
     companion: dict[str, Any] = {
-        "tokeniser": asdict(model.tokeniser),
+        "tokeniser": model.tokeniser.to_json(),
         "rule": model.manifest.rule_settings,
         "senses": {name: values.tolist() for name, values in senses._asdict().items()},
     }
+    if stored := InflectionArrays.within(model.contents.arrays):
+        companion["inflections"] = [stored.vocabulary().words, stored.words.tolist(), stored.counts.tolist()]
     companion["sha256"] = _digest(content.getvalue(), companion)
     if storage.is_stream(out.uri):
         raise InputError("This format is two files, which a pipe cannot take. Give --out the name of a file.")
@@ -84,7 +86,7 @@ def import_adagram(uri: str, note: Callable[[str], None], window: int | None = N
             f"{uri} is not a whole AdaGram.jl model: {str(error)[:100]}.\nCopy it again, or save it with save_model."
         ) from None
     if known := _read_companion(_companion(uri), content, note):
-        tokeniser = Tokeniser(**known["tokeniser"])
+        tokeniser = Tokeniser.from_json(known["tokeniser"])
         senses = _Senses(**{name: np.array(values) for name, values in known["senses"].items()})
     else:
         tokeniser = Tokeniser(fold_case=all(word == word.lower() for word in file.words))
@@ -94,7 +96,11 @@ def import_adagram(uri: str, note: Callable[[str], None], window: int | None = N
     _note_unreachable(file.words, tokeniser, note)
     nodes, offsets, steps = adagram_file.tree_of(file)
     rule = TreeRule(nodes=pad_rows(nodes), path_offsets=offsets, path_steps=steps, **known.get("rule", _RULE))
-    return _as_contents(file, senses, tokeniser, replace(rule, window=window or rule.window))
+    contents = _as_contents(file, senses, tokeniser, replace(rule, window=window or rule.window))
+    if "inflections" not in known:
+        return contents
+    forms, words, counts = known["inflections"]
+    return contents.adding(InflectionArrays.pack(forms=pack_words(forms), words=words, counts=counts))
 
 
 def _as_file(model: Model) -> tuple[AdaGramFile, _Senses]:

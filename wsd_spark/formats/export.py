@@ -60,9 +60,8 @@ def _export_word2vec(model: Model, out: str) -> None:
 def _export_parquet(model: Model, out: str) -> None:
     frame = model.inventory()
     strings = pa.list_(pa.string())
-    table = pa.table(
-        {name: pa.array(frame[name].tolist(), strings if name in (*_LISTS, "substitutes") else None) for name in frame}
-    )
+    types = {**dict.fromkeys([*_LISTS, "substitutes"], strings), "name": pa.string()}
+    table = pa.table({name: pa.array(frame[name].tolist(), types.get(name), from_pandas=True) for name in frame})
     if model.vectors:
         vectors = np.ascontiguousarray(model.vectors.matrix)
         table = table.append_column("vector", pa.FixedSizeListArray.from_arrays(vectors.reshape(-1), vectors.shape[1]))

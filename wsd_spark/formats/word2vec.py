@@ -12,6 +12,7 @@ from wsd_spark.arrays import Array
 from wsd_spark.corpus import files
 from wsd_spark.errors import InputError
 from wsd_spark.text.tokeniser import Tokeniser
+from wsd_spark.text.vocabulary import underscored
 
 _MAX_LINE = 1 << 20
 
@@ -21,8 +22,7 @@ def is_binary(uri: str) -> bool:
 
 
 def write_word2vec(uri: str, keys: Sequence[str], vectors: Array, binary: bool) -> None:
-    if spaced := next((key for key in keys if re.search(r"\s", key)), None):
-        raise InputError(f"The word2vec format cannot hold the space in {spaced!r}. Use --format parquet.")
+    keys = underscored(keys, "The word2vec format")
     numbers = " ".join(["%.9g"] * vectors.shape[1])
     with storage.open_write(uri, durable=True) as file:
         file.write(f"{len(keys)} {vectors.shape[1]}\n".encode())
@@ -41,9 +41,11 @@ def read_word2vec(uri: str, tokeniser: Tokeniser) -> tuple[list[str], Array]:
     try:
         with files.open_binary(uri) as file:
             words, rows = _read_binary(file) if is_binary(uri) else _read_text(file)
+        phrases = {term.replace(" ", "_"): term for term in tokeniser.terms}
         firsts: dict[str, int] = {}
         for index, word in enumerate(words):
-            firsts.setdefault(tokeniser.word(word.decode()), index)
+            spelling = tokeniser.word(word.decode())
+            firsts.setdefault(phrases.get(spelling, spelling), index)
         vectors = np.array([rows[index] for index in firsts.values()], np.float32)
         if not vectors.size or not np.isfinite(vectors).all():
             raise ValueError("it holds no vectors, or ones that are not finite")

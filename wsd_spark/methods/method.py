@@ -69,6 +69,10 @@ class Inducer(Protocol):
     @property
     def rule(self) -> Rule: ...
 
+    @property
+    def word_vectors(self) -> Array:
+        """A row for each word, near those of words with the same topics."""
+
     def induce(self, occurrences: Occurrences) -> WordSenses: ...
 
 

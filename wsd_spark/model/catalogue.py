@@ -7,10 +7,10 @@ from wsd_spark.arrays import Array, offsets_of, owners, runs
 from wsd_spark.errors import UnknownWordError
 from wsd_spark.model.finder import Finder
 from wsd_spark.model.labels import by_context, by_substitutes, label
-from wsd_spark.model.layout import ExampleArrays, SenseArrays, WordArrays
+from wsd_spark.model.layout import EditArrays, ExampleArrays, SenseArrays, WordArrays, stored_examples
 from wsd_spark.model.results import Example, Sense
 from wsd_spark.model.stored import Contents
-from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.text.vocabulary import Vocabulary, unpack_words
 
 N_EXAMPLES = 3
 
@@ -22,6 +22,7 @@ class Catalogue:
         self._senses = SenseArrays(contents.arrays)
         self._sense_rows = SenseArrays(contents.rows)
         self._examples = ExampleArrays.within(contents.rows)
+        self._edits = EditArrays.within(contents.arrays)
         self.vocabulary = WordArrays(contents.arrays).vocabulary()
         self.offsets = self._senses.sense_offsets
         self.priors = self._senses.priors
@@ -52,6 +53,13 @@ class Catalogue:
     def keys(self) -> list[str]:
         return [self.key(sense) for sense in range(len(self))]
 
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """Of the senses that have one."""
+        if self._edits is None:
+            return {}
+        return dict(zip(self._edits.named.tolist(), unpack_words(self._edits.sense_names), strict=True))
+
     def of_word(self, word: int) -> range:
         return range(self.offsets[word], self.offsets[word + 1])
 
@@ -72,14 +80,14 @@ class Catalogue:
         return f"{self.word(sense)}#{self.numbers[sense]}"
 
     def find(self, key: str, finder: Finder) -> int:
-        """The sense that a key names or, for a word, its most probable sense."""
+        """The sense that a key such as `apple#2` or `apple#fruit` names or, for a word, its most probable sense."""
         word, mark, number = key.rpartition("#")
         is_itself_a_word = finder.headword(word) < 0 and finder.headword(key) >= 0
-        if is_itself_a_word or not (mark and number.isdecimal()):
+        if is_itself_a_word or not (mark and (number.isdecimal() or self.names)):
             return self.of_word(finder.known_headword(key))[0]
         senses = self.of_word(finder.known_headword(word))
         for sense in senses:
-            if str(self.numbers[sense]) == number:
+            if number in (str(self.numbers[sense]), self.names.get(sense)):
                 return sense
         raise UnknownWordError(f"The model has no sense {key!r}. It has {', '.join(map(self.key, senses))}.")
 
@@ -98,6 +106,7 @@ class Catalogue:
             self.context_words(sense),
             tuple(example.text for example in self.examples(sense, n_examples)),
             substitutes=self.substitutes(sense),
+            name=self.names.get(sense),
         )
 
     def _label(self, sense: int) -> str:
@@ -111,16 +120,7 @@ class Catalogue:
 
     def examples(self, sense: int, most: int | None = None) -> list[Example]:
         """The stored sample of a sense's occurrences: a few typical ones, and then the rest, clearest first."""
-        if self._examples is None:
-            return []
-        rows = range(*self._examples.offsets[sense : sense + 2])
-        return [_example(self._examples, row) for row in rows[:most]]
-
-
-def _example(stored: ExampleArrays, row: int) -> Example:
-    content = stored.text[slice(*stored.text_offsets[row : row + 2].tolist())]
-    start, stop = stored.spans[row].tolist()
-    return Example(str(content.data, "utf-8", "replace"), start, stop, float(stored.probabilities[row]))
+        return stored_examples(self._examples, sense, most) if self._examples else []
 
 
 def _ids(table: Array | None, sense: int) -> list[int]:

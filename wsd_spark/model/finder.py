@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.errors import InputError, UnknownWordError
+from wsd_spark.model.layout import InflectionArrays
 from wsd_spark.model.scorer import Targets
 from wsd_spark.text.batch import Batch, batch_of_one
 from wsd_spark.text.tokeniser import Tokeniser
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 PARTS_OF_SPEECH = {"n": 1, "v": 2, "a": 4, "r": 8, "x": 16}  # noun, verb, adjective, adverb and other, as bits
 ANY_PART = sum(PARTS_OF_SPEECH.values())
+_WHY_UNKNOWN = "It is too rare in the corpus, or not one token: name a phrase in vocabulary.terms."
 
 
 def part_bits(pos: str | None) -> int:
@@ -54,8 +57,8 @@ class Finder(ABC):
 
     def known_headword(self, word: str) -> int:
         if (found := self.headword(word)) < 0:
-            near = self._headwords.spelt_like(self._tokeniser.word(word))
-            hint = f"Did you mean {', '.join(near)}?" if near else "It is too rare in the corpus, or not one token."
+            near = self._headwords.spelt_like(self._tokeniser.spelling(word))
+            hint = f"Did you mean {', '.join(near)}?" if near else _WHY_UNKNOWN
             raise UnknownWordError(f"The model does not know the word {word!r}. {hint}")
         return found
 
@@ -75,14 +78,20 @@ class Finder(ABC):
 
 
 class WordFinder(Finder):
-    """For induced senses: each word of the vocabulary is a headword, and has no other form."""
+    """For induced senses: each word of the vocabulary is a headword, and its inflections have its id."""
+
+    def __init__(
+        self, tokeniser: Tokeniser, headwords: Vocabulary, inflections: InflectionArrays | None = None
+    ) -> None:
+        super().__init__(tokeniser, headwords)
+        self._inflections = inflections
 
     def token_id(self, word: str) -> int:
-        found = self._headwords.find(word)
+        found = self._find(word)
         return found if found >= 0 else len(self._headwords)
 
     def headword(self, word: str) -> int:
-        return self._headwords.find(self._tokeniser.word(word.strip()))
+        return self._find(self._tokeniser.spelling(word))
 
     def find(self, batch: Batch, wanted: Array | None = None) -> Targets:
         is_target = (batch.tokens != BOUNDARY) & (batch.tokens < len(self._headwords))
@@ -97,3 +106,13 @@ class WordFinder(Finder):
 
     def targets_at(self, batch: Batch, firsts: Array, headwords: Array, parts: Array) -> Targets:
         return Targets(firsts, firsts, headwords)
+
+    def _find(self, word: str) -> int:
+        found = self._headwords.find(word)
+        if found < 0 and self._inflections and (form := self._forms.find(word)) >= 0:
+            return int(self._inflections.words[form])
+        return found
+
+    @cached_property
+    def _forms(self) -> Vocabulary:
+        return self._inflections.vocabulary() if self._inflections else Vocabulary([])

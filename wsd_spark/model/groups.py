@@ -93,12 +93,15 @@ class Namespace:
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
 
+    def name(self, own: str) -> str:
+        return self._prefix + own
+
     def pack(self, arrays: Mapping[str, Array]) -> dict[str, Array]:
-        return {self._prefix + name: array for name, array in arrays.items()}
+        return {self.name(name): array for name, array in arrays.items()}
 
     def unpack(self, arrays: Mapping[str, Array]) -> Mapping[str, Array]:
         names = [name.removeprefix(self._prefix) for name in arrays if name.startswith(self._prefix)]
-        return LazyArrays(names, lambda name: arrays[self._prefix + name])
+        return LazyArrays(names, lambda name: arrays[self.name(name)])
 
 
 def without(arrays: Mapping[str, Array], *unwanted: str) -> dict[str, Array]:

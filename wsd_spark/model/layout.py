@@ -9,6 +9,7 @@ import numpy as np
 from wsd_spark.arrays import Array, places_in_runs
 from wsd_spark.model.groups import ArrayGroup, Namespace, optional, required
 from wsd_spark.model.manifest import Kind, Manifest
+from wsd_spark.model.results import Example
 from wsd_spark.model.stored import Contents
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.rules import Rule
@@ -20,6 +21,7 @@ R = TypeVar("R", bound=Rule)
 N_NEIGHBOURS = 8
 N_CONTEXT_WORDS = 8
 N_SUBSTITUTES = 8
+UNEDITED = Namespace("unedited_")  # what edits have replaced. See `edits.applying`
 _RULE = Namespace("rule_")
 
 
@@ -37,6 +39,18 @@ class WordArrays(ArrayGroup):
         return Vocabulary(unpack_words(self.words), self.counts)
 
 
+class InflectionArrays(ArrayGroup):
+    """Forms that stand for words of the vocabulary, the most frequent first."""
+
+    prefix = "inflection_"
+    forms = required(np.uint8)
+    words = required(np.int32)
+    counts = required(np.int64)
+
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(unpack_words(self.forms), self.counts)
+
+
 class SenseArrays(ArrayGroup):
     """All but the offsets have a row for each sense."""
 
@@ -50,6 +64,22 @@ class SenseArrays(ArrayGroup):
     substitutes = optional(np.int32)  # likewise
 
 
+class FitArrays(ArrayGroup):
+    """See `senses.fit`."""
+
+    prefix = "fit_"
+    features = required(np.float32)  # by word
+    directions = required(np.float32)  # by sense
+    levels = required(np.float32)
+
+
+class EditArrays(ArrayGroup):
+    prefix = "edit_"
+    record = required(np.uint8)  # JSON: see `edits.record`
+    sense_names = required(np.uint8)  # a line for each of the senses in `named`
+    named = required(np.int32)
+
+
 class ExampleArrays(ArrayGroup):
     prefix = "example_"
     offsets = required(np.int64)  # where each sense's examples start
@@ -57,6 +87,15 @@ class ExampleArrays(ArrayGroup):
     text_offsets = required(np.int64)
     spans = required(np.int16)  # the word's start and stop in its sentence, in characters
     probabilities = required(np.float32)
+
+
+def stored_examples(stored: ExampleArrays, sense: int, most: int | None = None) -> list[Example]:
+    examples = []
+    for row in range(*stored.offsets[sense : sense + 2])[:most]:
+        content = stored.text[slice(*stored.text_offsets[row : row + 2].tolist())]
+        start, stop = stored.spans[row].tolist()
+        examples.append(Example(str(content.data, "utf-8", "replace"), start, stop, float(stored.probabilities[row])))
+    return examples
 
 
 def assemble(

@@ -3,7 +3,6 @@
 They are plain tuples, since importing pydantic would slow `wsd_spark.load`. A digest guards the file.
 """
 
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
@@ -91,12 +90,17 @@ class Manifest(NamedTuple):
     training: TrainingRecord | None = None
     fallback: "Manifest | None" = None
     copy_of: str = ""  # the version that this one is, less its sentences
+    edit_of: str = ""  # the built or imported version whose senses `wsd-spark edit` has changed
     # The rest is filled in when the model is sealed.
     format: int = 0
     version: str = ""
     follows: list[str] | None = None
     arrays: dict[str, Json] | None = None
     blocks: dict[str, Json] | None = None
+
+    @property
+    def unedited_version(self) -> str:
+        return self.edit_of or self.version
 
     def to_json(self) -> Json:
         return _plain(self)
@@ -107,7 +111,7 @@ class Manifest(NamedTuple):
 
 
 _READERS: dict[tuple[type, str], Any] = {
-    (Manifest, "tokeniser"): lambda stored: Tokeniser(**stored),
+    (Manifest, "tokeniser"): Tokeniser.from_json,
     (Manifest, "build"): lambda stored: _record(BuildRecord, stored),
     (Manifest, "evaluation"): lambda stored: [_record(ScoreRecord, score) for score in stored],
     (Manifest, "fit"): lambda stored: _record(FitRecord, stored),
@@ -129,7 +133,7 @@ def _record(kind: Any, stored: Json) -> Any:
 def _plain(value: Any) -> Any:
     """A field that has its default is left out."""
     if isinstance(value, Tokeniser):
-        return asdict(value)
+        return value.to_json()
     if isinstance(value, list):
         return list(map(_plain, value))
     if not hasattr(value, "_fields"):

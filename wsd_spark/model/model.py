@@ -1,8 +1,9 @@
 """A model and its queries."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from wsd_spark.arrays import Array
 from wsd_spark.errors import InputError, UnknownWordError
 from wsd_spark.model.catalogue import Catalogue
 from wsd_spark.model.finder import Finder, part_bits
-from wsd_spark.model.layout import SenseArrays
+from wsd_spark.model.fit import Fit
+from wsd_spark.model.layout import FitArrays, SenseArrays
 from wsd_spark.model.results import Disambiguation, Example, Occurrence, Sense, Tag, TagArrays
 from wsd_spark.model.scorer import Scorer, Targets
 from wsd_spark.model.stored import Contents
 from wsd_spark.model.vectors import SenseVectors
+from wsd_spark.senses.fit import FIT_DIGITS
 from wsd_spark.text.batch import Batch
 from wsd_spark.text.vocabulary import ids_of
 
@@ -35,6 +38,7 @@ class Model:
         self.finder = finder
         self.scorer = scorer
         self.vectors = SenseVectors(contents, catalogue) if SenseArrays.vectors in contents.arrays else None
+        self.fit = Fit(contents, catalogue) if FitArrays.features in contents.arrays else None
 
     def __repr__(self) -> str:
         return f"<{self.manifest.method} model of {len(self):,} words and {len(self.catalogue):,} senses>"
@@ -82,7 +86,10 @@ class Model:
         target = self.finder.targets_at(batch, np.array([first]), np.array([headword]), np.array([parts]))
         chances, n_context_words = self.scorer.explain(batch, target)
         posterior = _by_key(chances.tolist(), places)
-        return Disambiguation(max(posterior, key=posterior.__getitem__), posterior, n_context_words)
+        key = max(posterior, key=posterior.__getitem__)
+        sense = int(self.catalogue.offsets[headword]) + places[key]
+        fit = self.fit.of_one(batch, first, sense) if self.fit else None
+        return Disambiguation(key, posterior, n_context_words, self.catalogue.names.get(sense), fit)
 
     def posteriors_by_key(self, occurrences: Sequence[Occurrence]) -> list[dict[str, float] | None]:
         """What `disambiguate` gives as `posterior`, for many at once. None where it would not know the word."""
@@ -113,20 +120,19 @@ class Model:
         parts = np.array([part_bits(one.pos) for one in chosen], np.uint8)
         return known, batch, self.finder.targets_at(batch, firsts, words, parts)
 
-    def tag(self, texts: Iterable[str | None]) -> list[list[Tag]]:
-        """For each text, the sense of every known word, with its character offsets."""
-        catalogue = self.catalogue
+    def tag(self, texts: Iterable[str | None], words: Iterable[str] | None = None) -> list[list[Tag]]:
+        """For each text, the sense of every known word, or of just some `words`, with its character offsets."""
+        if isinstance(words, str):
+            raise InputError(f"Pass a list of words, such as [{words!r}].")
+        wanted = None if words is None else self.wanted(list(map(self.word_id, words)))
         results: list[list[Tag]] = []
         for batch in _in_batches(texts):
-            found = self.tag_arrays(batch)
-            words = map(catalogue.headwords.words.__getitem__, catalogue.headword_of[found.senses].tolist())
-            keys = map(catalogue.keys.__getitem__, found.senses.tolist())
-            columns = found.starts.tolist(), found.stops.tolist(), words, keys, found.probabilities.tolist()
-            tags = list(map(Tag._make, zip(*columns, strict=True)))
+            found = self.tag_arrays(batch, wanted)
+            tags = _as_tags(found, self.catalogue)
             results += [tags[start:stop] for start, stop in pairwise(found.offsets.tolist())]
         return results
 
-    def tag_arrays(self, texts: Sequence[str], wanted: Array | None = None) -> TagArrays:
+    def tag_arrays(self, texts: Sequence[str], wanted: Array | None = None, with_fit: bool = True) -> TagArrays:
         """What `tag` finds, with no Python object per tag. `wanted` says of each headword whether to tag it."""
         batch = self.finder.read(texts)
         targets = self.finder.find(batch, wanted)
@@ -137,28 +143,39 @@ class Model:
             batch.stops.take(targets.lasts),
             found.best,
             found.probabilities,
+            self.fit.of_many(batch, targets.firsts, found.best) if self.fit and with_fit else None,
         )
+
+    def wanted(self, headwords: Sequence[int]) -> Array:
+        is_wanted = np.zeros(len(self), bool)
+        is_wanted[list(headwords)] = True
+        return is_wanted
 
     def vector(self, key: str) -> Array:
         return self.required_vectors().of(self.sense_id(key))
 
-    @overload
-    def most_similar(self, key: str, topn: int = 10) -> list[tuple[str, float]]: ...  # type: ignore[overload-overlap]
-    @overload
-    def most_similar(self, key: Iterable[str], topn: int = 10) -> list[list[tuple[str, float]]]: ...
-    def most_similar(self, key: str | Iterable[str], topn: int = 10) -> list[Any]:
-        """The other senses with the highest cosine. For many keys, pass them together: that is much faster."""
-        if isinstance(key, str):
-            return self.most_similar([key], topn)[0]
+    def most_similar(self, key: str | Iterable[str] | Array, topn: int = 10) -> list[Any]:
+        """The keys and cosines of the senses that are nearest to a sense or a vector.
+
+        Many keys, or a matrix, give such a list for each. That is much faster than a loop.
+        """
+        vectors = self.required_vectors()
         if topn < 0:
             raise InputError(f"topn must be 0 or more, not {topn}.")
-        found = self.required_vectors().nearest_others([self.sense_id(one) for one in key], topn)
-        return [[(self.catalogue.key(other), cosine) for other, cosine in others] for others in found]
+        queries = [key] if isinstance(key, str) else list(key)
+        if all(isinstance(query, str) for query in queries):
+            found = vectors.nearest_others(list(map(self.sense_id, queries)), topn)
+            is_single = isinstance(key, str)
+        else:
+            found = vectors.nearest_to(queries, topn)
+            is_single = np.ndim(queries) == 1
+        results = [[(self.catalogue.key(other), cosine) for other, cosine in others] for others in found]
+        return results[0] if is_single else results
 
     def embed(self, texts: Iterable[str | None]) -> Array:
         """A unit vector for each text, from the vectors of its words' senses; zeros if it has no known word."""
         vectors = self.required_vectors()
-        pieces = [vectors.of_texts(self.tag_arrays(batch)) for batch in _in_batches(texts)]
+        pieces = [vectors.of_texts(self.tag_arrays(batch, with_fit=False)) for batch in _in_batches(texts)]
         return np.concatenate([np.zeros((0, vectors.size), np.float32), *pieces])
 
     def required_vectors(self) -> SenseVectors:
@@ -176,6 +193,21 @@ class Model:
         """The senses that may be those parts of speech, each with its place among all the word's senses."""
         first = int(self.catalogue.offsets[headword])
         return {self.catalogue.key(sense): sense - first for sense in self.catalogue.of_word_as(headword, parts)}
+
+
+def _as_tags(found: TagArrays, catalogue: Catalogue) -> list[Tag]:
+    senses = found.senses.tolist()
+    words = map(catalogue.headwords.words.__getitem__, catalogue.headword_of[found.senses].tolist())
+    keys = map(catalogue.keys.__getitem__, senses)
+    rows = zip(found.starts.tolist(), found.stops.tolist(), words, keys, found.probabilities.tolist(), strict=True)
+    tags = list(map(partial(tuple.__new__, Tag), rows))
+    if found.fits is not None:
+        for tag, fit in zip(tags, found.fits.astype(float).round(FIT_DIGITS).tolist(), strict=True):
+            tag.fit = fit
+    if names := catalogue.names:
+        for tag, sense in zip(tags, senses, strict=True):
+            tag.name = names.get(sense)
+    return tags
 
 
 def _by_key(chances: list[float], places: dict[str, int]) -> dict[str, float]:

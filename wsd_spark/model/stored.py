@@ -39,6 +39,10 @@ class Contents(NamedTuple):
         """With other entries in the manifest."""
         return self._replace(manifest=self.manifest._replace(**entries))
 
+    def adding(self, arrays: Mapping[str, Array]) -> "Contents":
+        """With more arrays, or others under the same names."""
+        return self._replace(arrays={**self.arrays, **arrays})
+
     def verify(self, names: Iterable[str] | None = None) -> None:
         """Check the stored arrays, or those of them that are named, against their checksums."""
         for name in self.arrays if names is None else names:

@@ -1,10 +1,12 @@
 """A model's sense vectors."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from wsd_spark.arrays import Array, rarity, unit
+from wsd_spark.errors import InputError
 from wsd_spark.model.catalogue import Catalogue
 from wsd_spark.model.layout import SenseArrays
 from wsd_spark.model.results import TagArrays
@@ -36,6 +38,17 @@ class SenseVectors:
             [(other, cosine) for other, cosine in zip(own_ids, own_cosines, strict=True) if other != sense][:n]
             for sense, own_ids, own_cosines in zip(senses, ids.tolist(), cosines.tolist(), strict=True)
         ]
+
+    def nearest_to(self, given: list[Any], n: int) -> list[list[tuple[int, float]]]:
+        """Likewise for one vector, or for several."""
+        try:
+            queries = np.array(given, np.float32, ndmin=2)
+        except (TypeError, ValueError):
+            raise InputError("Give most_similar keys or vectors, and not a mix.") from None
+        if queries.shape[1:] != (self.size,) or not np.isfinite(queries).all() or not queries.any(axis=1).all():
+            raise InputError(f"A vector must have {self.size} finite values, and not only zeros.")
+        ids, cosines = nearest(unit(queries), self._directions, n)
+        return [list(zip(*pair, strict=True)) for pair in zip(ids.tolist(), cosines.tolist(), strict=True)]
 
     def of_texts(self, tags: TagArrays) -> Array:
         """A unit vector for each tagged text. Frequent words count less, and the mean of all senses is taken out."""

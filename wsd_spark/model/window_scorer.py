@@ -53,13 +53,21 @@ class WindowScorer:
 
     def explain(self, batch: Batch, target: Targets) -> tuple[Array, int]:
         rule, mixtures = self._by_rows
-        first, last = target.firsts.item(), target.lasts.item()
+        headword = target.headwords.item()
+        stream, position = self.stream_around(batch, target.firsts.item(), target.lasts.item(), headword)
+        return rule.explain(mixtures, headword, stream, position)
+
+    def stream_around(self, batch: Batch, first: int, last: int, headword: int) -> tuple[Stream, int]:
+        """The known tokens, with one for an occurrence of a headword, and the position of that."""
         tokens = batch.tokens.copy()
-        tokens[first] = self._anchored(target.headwords).item()
+        tokens[first] = self._anchored(np.array(headword))
         is_kept = tokens < self._n_words
         is_kept[first + 1 : last + 1] = False
-        stream = Stream(tokens, batch.marks).only(is_kept)
-        return rule.explain(mixtures, target.headwords.item(), stream, int(is_kept[:first].sum()))
+        return Stream(tokens, batch.marks).only(is_kept), int(is_kept[:first].sum())
+
+    @property
+    def rule(self) -> Rule:
+        return self._whole[0]
 
     def _anchored(self, words: Array) -> Array:
         return words if self._anchors is None else self._anchors[words]

@@ -7,6 +7,8 @@ from typing import Any
 from wsd_spark import __version__, storage
 from wsd_spark.config.settings import Settings
 from wsd_spark.corpus.tally import Tally
+from wsd_spark.edits.applying import stale_edits, with_edits
+from wsd_spark.edits.record import Edits
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation.gate import check_scores, stored_scores
 from wsd_spark.methods.table import METHODS
@@ -141,6 +143,7 @@ class _Run:
         senses = induce_senses(work, corpus, learnt, windows, settings, previous, centroids=centroids)
         if not until:
             contents = assemble_model(work, corpus, learnt, senses, settings, lineage)
+            contents = self._edited(contents, lineage.edits if lineage else {})
             contents = contents.noting(build=self._record(corpus, settings, lineage, learning.curve))
             self._publish(self._scored(contents, corpus, windows), baselines, incumbent)
         if self._centroids:
@@ -172,10 +175,14 @@ class _Run:
         self._note(f"Tokens: {corpus.n_tokens:,}, with a vocabulary of {len(corpus.vocabulary):,} words")
         if n_repeated:
             self._note(f"Repeated text, which counts once: {n_repeated:,} tokens ({n_repeated / corpus.n_tokens:.1%})")
-        tokeniser = Tokeniser.of(settings.tokens)
-        if unknown := [word for word in settings.senses.words if corpus.vocabulary.find(tokeniser.word(word)) < 0]:
-            self._note(f"Not in the vocabulary, though in senses.words: {', '.join(unknown[:_UNKNOWN_SHOWN])}")
+        self._note_unknown("vocabulary.terms", settings.vocabulary.terms, corpus, Tokeniser.of(settings))
+        self._note_unknown("senses.words", settings.senses.words, corpus, Tokeniser.of(settings))
         return corpus
+
+    def _note_unknown(self, key: str, named: list[str], corpus: Corpus, tokeniser: Tokeniser) -> None:
+        if unknown := [word for word in named if corpus.vocabulary.find(tokeniser.spelling(word)) < 0]:
+            more = f" and {len(unknown) - _UNKNOWN_SHOWN:,} more" if len(unknown) > _UNKNOWN_SHOWN else ""
+            self._note(f"Not in the vocabulary, though in {key}: {', '.join(unknown[:_UNKNOWN_SHOWN])}{more}")
 
     def _record(
         self, corpus: Corpus, settings: Settings, lineage: Lineage | None, curve: list[dict[str, float]]
@@ -189,6 +196,16 @@ class _Run:
             recipe=self.sources.recipe(corpus.text),
             release=__version__,
         )
+
+    def _edited(self, contents: Contents, edits: Edits) -> Contents:
+        if not edits:
+            return contents
+        unedited = model_of(contents)
+        self.summary["stale_edits"] = list(stale_edits(unedited, edits))
+        self._note(f"Words whose edits are applied again: {len(edits):,}")
+        for line in self.summary["stale_edits"]:
+            self._note(f"An edit no longer applies. {line}")
+        return with_edits(unedited, edits)
 
     def _scored(self, contents: Contents, corpus: Corpus, windows: Stage) -> Model:
         results = score_model(model_of(contents), self.sources.datasets, corpus, windows)

@@ -74,7 +74,7 @@ def forecast(sources: Sources, settings: Settings, work: Work) -> dict[str, Any]
 
 def _sample(plan: InputPlan, settings: Settings) -> _InputSample:
     """From the middles of equal stretches of the input."""
-    indexer, ids = growing_indexer(Tokeniser.of(settings.tokens))
+    indexer, ids = growing_indexer(Tokeniser.of(settings))
     middles = {(2 * stretch + 1) * len(plan.parts) // (2 * _SAMPLED_PARTS) for stretch in range(_SAMPLED_PARTS)}
     pieces = [np.zeros(0, np.int32)]
     covered = 0
@@ -88,7 +88,7 @@ def _sample(plan: InputPlan, settings: Settings) -> _InputSample:
                 break
         covered += min(n_bytes, part.size) if n_tokens > _TOKENS_PER_PART else part.size
     tokens = np.concatenate(pieces)
-    vocabulary = Vocabulary(list(ids), np.bincount(tokens[tokens != BOUNDARY]))
+    vocabulary = Vocabulary(list(ids), np.bincount(tokens[tokens != BOUNDARY], minlength=len(ids)))
     return _InputSample(tokens, vocabulary, sum(part.size for part in plan.parts) / max(covered, 1))
 
 

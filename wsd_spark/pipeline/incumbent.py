@@ -4,9 +4,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from wsd_spark import __version__, storage
-from wsd_spark.errors import DamagedModelError
+from wsd_spark.errors import DamagedModelError, InputError
 from wsd_spark.model.folder import version_uri
-from wsd_spark.model.manifest import BuildRecord
+from wsd_spark.model.layout import EditArrays
+from wsd_spark.model.manifest import BuildRecord, Manifest
 from wsd_spark.model.model import Model
 from wsd_spark.model.stored import read_manifest
 from wsd_spark.pipeline.request import BuildRequest, Sources
@@ -35,9 +36,15 @@ class Incumbent:
     def lineage(self, recipe: str) -> Lineage | None:
         """Whose numbers the new model keeps."""
         repeats_first_build = self._made is not None and self._made.recipe == recipe and self._made.previous is None
-        if self._request.fresh or (repeats_first_build and self._is_damaged()):  # the same numbers will come out again
-            return self._named
-        return self._named or self._own
+        is_mended = repeats_first_build and self._is_damaged() and not self._has_edits  # the same numbers come again
+        if not (self._request.fresh or is_mended or self._named):
+            return self._own
+        if self._has_edits and not (self._request.force or (self._named and self._named.version == self.version)):
+            raise InputError(
+                f"The model at {self._request.out} has edits, which --fresh or another --previous would leave behind.\n"
+                "Leave that option out, or add --force and edit the new model."
+            )
+        return self._named
 
     def baselines(self) -> list[Model]:
         """The models that the new one must not fall far short of, whether or not it keeps their numbers."""
@@ -54,16 +61,28 @@ class Incumbent:
         return is_rejected
 
     @cached_property
+    def _manifest(self) -> Manifest | None:
+        with suppress(DamagedModelError):
+            return read_manifest(version_uri(self._folder, self.version)) if self.version else None
+        return None
+
+    @property
+    def _has_edits(self) -> bool:
+        """Which this run might replace."""
+        return (
+            not self._request.until
+            and self._manifest is not None
+            and EditArrays.record in (self._manifest.arrays or {})
+        )
+
+    @cached_property
     def _own(self) -> Lineage | None:
         return own_lineage(self._folder)
 
     def _record(self) -> BuildRecord | None:
         """How it was built, if that matters and can be read. A copy without its sentences is not what was built."""
-        if self._request.until is None and self.version:
-            with suppress(DamagedModelError):
-                manifest = read_manifest(version_uri(self._folder, self.version))
-                return None if manifest.copy_of else manifest.build
-        return None
+        manifest = None if self._request.until else self._manifest
+        return manifest.build if manifest and not manifest.copy_of else None
 
     def _serves(self, made: BuildRecord) -> bool:
         """Whether a model of the right input and settings is also all else that this run would give."""
@@ -73,7 +92,8 @@ class Incumbent:
         if self._named and self._named.version not in (made.previous, self.version):
             return False
         centroids = request.settings.ice.write_centroids
-        return (not centroids or has_centroids(centroids, self.version)) and not self._is_damaged()
+        built = self._manifest.unedited_version if self._manifest else ""
+        return (not centroids or has_centroids(centroids, built)) and not self._is_damaged()
 
     def _is_damaged(self) -> bool:
         return not publishing.is_whole(self._folder, self.version)

@@ -16,6 +16,7 @@ from wsd_spark.methods.table import METHODS
 from wsd_spark.model.folder import model_files
 from wsd_spark.outputs.destination import Destination
 from wsd_spark.pipeline.runtime.work import Stage, digest, fingerprint
+from wsd_spark.text.lemmas import check_language
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.versions.publishing import Maker, check_destination
 
@@ -36,6 +37,8 @@ class BuildRequest:
     def __post_init__(self) -> None:
         if self.fresh and self.previous:
             raise InputError("--fresh numbers senses anew, and --previous keeps their numbers. Give only one.")
+        if self.settings.vocabulary.lemmas:
+            check_language(self.settings.language)
         if self.until == "centroids" and not self.settings.ice.write_centroids:
             raise InputError("Say where the centroids go, with --set ice.write_centroids=FOLDER.")
 
@@ -75,7 +78,7 @@ class Sources:
     def given_vectors(self) -> GivenVectors | None:
         if not self._settings.ice.vectors:
             return None
-        words, vectors = read_word2vec(self._settings.ice.vectors, Tokeniser.of(self._settings.tokens))
+        words, vectors = read_word2vec(self._settings.ice.vectors, Tokeniser.of(self._settings))
         return GivenVectors(words, vectors, digest(words, vectors.shape, zlib.crc32(vectors.data)))
 
     def derived_settings(self, n_tokens: int, slots: int) -> Settings:

@@ -1,7 +1,7 @@
 """Tagging a corpus: each task reads a part of the input and writes its own files, a batch at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -23,7 +23,7 @@ from wsd_spark.pipeline.runtime.work import Work, check_shared, fingerprint, wor
 from wsd_spark.pipeline.runtime.workers import Workers
 from wsd_spark.pipeline.stages.fetch import fetch_and_plan
 from wsd_spark.tagged import folder
-from wsd_spark.tagged.lines import check_inline, write_inline, write_jsonl
+from wsd_spark.tagged.lines import write_inline, write_jsonl
 from wsd_spark.tagged.parquet import MAX_GROUPS, files_named, write_parquet, write_senses
 from wsd_spark.tagged.selection import Selection, Selector, selector_for
 
@@ -62,7 +62,7 @@ def tag_corpus(request: TagRequest, workers: Workers, progress: Progress) -> dic
     out.check_folder(folder.TAGS)
     selector.model.contents.verify()
     if request.format == "inline":
-        check_inline(selector)
+        _ = selector.inline_keys  # which may be refused
     downloads = work_folder(out.uri, request.work_dir) if any(map(is_url, request.inputs)) else f"{out.uri}.work"
     work = Work(downloads, workers, progress)
     plan = fetch_and_plan(request.inputs, request.settings, work, out.uri)
@@ -82,8 +82,7 @@ def tag_corpus(request: TagRequest, workers: Workers, progress: Progress) -> dic
             raise InputError(f"There is no text in {', '.join(request.inputs[:3])}. Check the input and its settings.")
         files = [file for result in results for file in result.sizes]
         if request.format == "parquet":
-            write_senses(staging.folder, selector)
-            files.append(folder.SENSES)
+            files += write_senses(staging.folder, selector)
         summary = _summary(request, selector, results, tally)
         staging.switch(files, summary, run)
     return summary
@@ -130,9 +129,10 @@ def _summary(request: TagRequest, selector: Selector, results: list[_Done], tall
         "layout": folder.FORMAT,
         "format": request.format,
         "model": selector.model.manifest.version,
-        "tokeniser": asdict(selector.model.tokeniser),
+        "tokeniser": selector.model.tokeniser.to_json(),
         "words": [selector.model.catalogue.headwords.words[word] for word in request.selection.headwords],
         "min_probability": request.selection.min_probability,
+        "min_fit": request.selection.min_fit,
         "corpus": tally.to_json(),
         "tags": sum(result.n_tags for result in results),
         "files": [name for result in results for name in result.files],

@@ -15,9 +15,11 @@ from pyspark.sql.types import StringType
 from wsd_spark import storage
 from wsd_spark.errors import InputError
 from wsd_spark.model.model import Model
-from wsd_spark.tagged.selection import Selection, select, selector_for
+from wsd_spark.tagged.selection import Selection, fits_column, select, selector_for
 
-_TAGS = "array<struct<start: int, stop: int, word: string, sense: string, probability: float>>"
+_TAGS = (
+    "array<struct<start: int, stop: int, word: string, sense: string, probability: float, name: string, fit: float>>"
+)
 _TEXTS_BYTES = 1 << 20
 
 
@@ -29,6 +31,7 @@ class SenseTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable,
     minProbability: Param[float] = Param(
         Params._dummy(), "minProbability", "tags that are less probable are left out", TypeConverters.toFloat
     )
+    minFit: Param[float] = Param(Params._dummy(), "minFit", "tags with less fit are left out", TypeConverters.toFloat)
 
     def __init__(
         self,
@@ -38,10 +41,12 @@ class SenseTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable,
         outputCol: str | None = None,
         words: Sequence[str] | None = None,
         minProbability: float | None = None,
+        minFit: float | None = None,
     ) -> None:
         super().__init__()
-        self._setDefault(inputCol="text", outputCol="tags", words=[], minProbability=0.0)
-        given = {"inputCol": inputCol, "outputCol": outputCol, "words": words, "minProbability": minProbability}
+        self._setDefault(inputCol="text", outputCol="tags", words=[], minProbability=0.0, minFit=0.0)
+        given: dict[str, object] = {"inputCol": inputCol, "outputCol": outputCol, "words": words}
+        given |= {"minProbability": minProbability, "minFit": minFit}
         if isinstance(words, str):
             raise InputError(f"Give SenseTagger a list of words, such as [{words!r}].")
         if model is not None:
@@ -57,7 +62,7 @@ class SenseTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable,
         if self.getOutputCol() in dataset.columns:
             raise InputError(f"There is already a column {self.getOutputCol()}. Give SenseTagger another outputCol.")
         get = self.getOrDefault
-        selection = select(get(self.model), get(self.words), get(self.minProbability))
+        selection = select(get(self.model), get(self.words), get(self.minProbability), get(self.minFit))
 
         def tag(column: pa.Array) -> pa.Array:
             step = max(1, len(column) * _TEXTS_BYTES // max(column.nbytes, 1))
@@ -77,5 +82,7 @@ def _tag_lists(selection: Selection, texts: pa.Array) -> pa.Array:
         "word": selector.words.take(tags.senses),
         "sense": selector.keys.take(tags.senses),
         "probability": pa.array(tags.probabilities, pa.float32()),
+        "name": selector.names.take(tags.senses),
+        "fit": fits_column(tags),
     }
     return pa.ListArray.from_arrays(tags.offsets, pa.StructArray.from_arrays(fields.values(), list(fields)))

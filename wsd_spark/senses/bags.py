@@ -41,13 +41,15 @@ class BagMaker:
         return best
 
 
-def _groups(windows: Array, passages: Array, labels: Array, n_groups: int, most: int) -> bags.Groups:
-    """Groups larger than `most` are thinned evenly."""
+def thinned(labels: Array, n_groups: int, most: int) -> tuple[Array, Array]:
+    """The members of each group in turn, and where each group starts. One larger than `most` is thinned evenly."""
     sizes = np.bincount(labels, minlength=n_groups)
     kept = np.minimum(sizes, most)
     ranks = runs(np.zeros_like(kept), kept) * np.repeat(sizes, kept) // np.repeat(kept, kept)
-    members = np.argsort(labels, kind="stable")[np.repeat(offsets_of(sizes)[:-1], kept) + ranks]
+    return np.argsort(labels, kind="stable")[np.repeat(offsets_of(sizes)[:-1], kept) + ranks], offsets_of(kept)
+
+
+def _groups(windows: Array, passages: Array, labels: Array, n_groups: int, most: int) -> bags.Groups:
+    members, offsets = thinned(labels, n_groups, most)
     window = min(_WINDOW, windows.shape[1] // 2)
-    return bags.Groups(
-        frozen(windows.reshape(-1)), middles(windows)[members], passages[members], offsets_of(kept), window
-    )
+    return bags.Groups(frozen(windows.reshape(-1)), middles(windows)[members], passages[members], offsets, window)

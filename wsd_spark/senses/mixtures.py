@@ -57,6 +57,9 @@ class Components(NamedTuple):
     def none(cls, width: int) -> "Components":
         return cls(np.zeros(0, np.int32), np.zeros(0), np.zeros((0, width), np.float32))
 
+    def only(self, is_kept: Array) -> "Components":
+        return Components(*(column[is_kept] if len(column) else column for column in self))
+
 
 class WordSenses(NamedTuple):
     """What a method finds for one word. Senses are in falling order of prior."""

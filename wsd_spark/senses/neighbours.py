@@ -49,7 +49,7 @@ def _pile_maxima(queries: Array, candidates: Array, depth: int) -> Array:
     return maxima
 
 
-def nearest_of_other_words(queries: slice, n: int, directions: Array, words: Array, counts: Array) -> Array:
+def nearest_of_other_words(queries: slice | Array, n: int, directions: Array, words: Array, counts: Array) -> Array:
     """For some senses, the `n` nearest frequent senses of other words, and -1 where there are fewer.
 
     Frequent senses make better descriptions, and keep the cost linear in the vocabulary.

@@ -5,6 +5,7 @@ its arguments for the kernel that does the same for many.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, ClassVar, NamedTuple
@@ -16,6 +17,8 @@ from wsd_spark.senses.mixtures import Mixtures, case_log_chances
 from wsd_spark.senses.occurrences import as_stream
 from wsd_spark.senses.posteriors import Posteriors
 from wsd_spark.text.marks import Stream, cases
+
+_STEPS = 30
 
 
 class Context(NamedTuple):
@@ -50,12 +53,20 @@ class Rule(ABC):
         """Each component's score."""
 
     @abstractmethod
+    def component_for(self, contexts: Sequence[Context], induced: Array) -> Array:
+        """The vector of a component that fits a few contexts of a word, given the vectors of those that it has."""
+
+    def sole_component(self, vector: Array, centroid: Array | None) -> Array:
+        """That of a word's only sense, from what describes it."""
+        return np.pad(vector, (0, self.shape[1] - len(vector)))
+
+    @abstractmethod
     def kernel_rule(self, stream: Stream, positions: Array) -> Any:
         """What the kernel needs to score those occurrences."""
 
     def explain(self, mixtures: Mixtures, word: int, stream: Stream, position: int) -> tuple[Array, int]:
         """The posterior of each of a word's senses at a position, and how many context words it rests on."""
-        context = self._context(stream, position)
+        context = self.context(stream, position)
         priors = mixtures.priors[slice(*mixtures.sense_offsets[word : word + 2])]
         own = slice(*mixtures.component_offsets[word : word + 2])
         if len(priors) == 1 or own.start == own.stop or not len(context.words):
@@ -66,7 +77,7 @@ class Rule(ABC):
         chances = softmax(mixtures.component_biases[own] + scores)
         return np.bincount(mixtures.component_senses[own], chances, len(priors)), len(context.words)
 
-    def _context(self, stream: Stream, position: int) -> Context:
+    def context(self, stream: Stream, position: int) -> Context:
         target = int(stream.tokens[position])
         nearby = []
         for side in stream.tokens[:position][::-1], stream.tokens[position + 1 :]:
@@ -122,3 +133,16 @@ def _run_lengths(offsets: Array, runs: Array) -> Array:
 
 def log_sigmoid(x: Array) -> Array:
     return -np.logaddexp(0, -x.astype(float))
+
+
+def likeliest_vector(inputs: Array, weights: Array, start: Array, ridge: float) -> Array:
+    """The v with the highest Σ weight · log σ(v · input) - ridge · ‖v - start‖² / 2.
+
+    Steps by a bound on the curvature never overshoot (Böhning and Lindsay 1988), as Newton's do.
+    """
+    step = np.linalg.inv((inputs.T * weights) @ inputs / 4 + ridge * np.eye(len(start)))
+    vector = start.astype(float)
+    for _ in range(_STEPS):
+        misses = np.exp(log_sigmoid(-inputs @ vector))
+        vector += step @ ((weights * misses) @ inputs - ridge * (vector - start))
+    return vector

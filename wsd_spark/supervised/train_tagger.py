@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from wsd_spark.config.dictionary import TrainSettings
-from wsd_spark.dictionary.forms import FormArrays, settle_forms
+from wsd_spark.dictionary.forms import FormArrays, settle_forms, with_symbols
 from wsd_spark.dictionary.inflection import phrase_inflections
 from wsd_spark.dictionary.named_catalogue import NameArrays, NamedCatalogue
-from wsd_spark.dictionary.scorer import FitArrays, named_model
+from wsd_spark.dictionary.scorer import LexiconFitArrays, named_model
 from wsd_spark.dictionary.word_vectors import WordVectors
 from wsd_spark.errors import InputError
 from wsd_spark.model.finder import part_bits
@@ -24,7 +24,7 @@ _FORM_CHARACTERS = 100  # no labelled form is longer
 # What a reading weighs when headwords compete for a form. One that was labelled weighs 1 each time.
 _AS_LEMMA, _AS_IN_FALLBACK, _AS_INFLECTION = 0.1, 0.01, 0.001
 _DESCRIPTIONS = NameArrays.keys, NameArrays.glosses, SenseArrays.neighbours, SenseArrays.context_words
-_NOT_FOR_FALLBACK = *_DESCRIPTIONS, SenseArrays.vectors, FitArrays.weights
+_NOT_FOR_FALLBACK = *_DESCRIPTIONS, SenseArrays.vectors, LexiconFitArrays.weights
 
 
 def train_model(
@@ -40,7 +40,9 @@ def train_model(
     if fallback is not None:
         _check_fallback(fallback, vectors)
     occurrences = [occurrence for occurrence, _ in labelled]
-    lemmas = vectors.tokeniser.headwords([occurrence.word for occurrence in occurrences])
+    words = [occurrence.word for occurrence in occurrences]
+    vectors = vectors._replace(tokeniser=fallback.tokeniser if fallback else with_symbols(vectors.tokeniser, words))
+    lemmas = vectors.tokeniser.headwords(words)
     examples = [Labelled(lemma, *example) for lemma, example in zip(lemmas, labelled, strict=True)]
     senses = LabelledSenses(examples, NamedCatalogue(fallback.contents) if fallback else None)
     forms = settle_forms(_readings(senses, examples, vectors, fallback))
@@ -69,7 +71,7 @@ def train_model(
 def _check_fallback(fallback: Model, vectors: WordVectors) -> None:
     if fallback.manifest.kind != Kind.lexicon:
         raise InputError(f"{fallback.contents.uri} is not a fitted lexicon. Give --fallback a model from fit-lexicon.")
-    if fallback.tokeniser != vectors.tokeniser:
+    if fallback.tokeniser.with_terms([]) != vectors.tokeniser.with_terms([]):
         raise InputError("The fallback and the vectors split text differently. Fit the lexicon to the same vectors.")
     fallback.contents.verify()
 

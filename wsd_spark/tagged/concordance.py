@@ -1,21 +1,19 @@
 """Keyword-in-context lines. Counts come from the index, and only the row groups that lines come from are read."""
 
 import os
-import textwrap
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from wsd_spark import storage
-from wsd_spark.errors import InputError, UnknownWordError
-from wsd_spark.tagged.folder import INDEX, SENSES, TEXT, read_summary
-from wsd_spark.text.tokeniser import Tokeniser
-from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.errors import InputError
+from wsd_spark.tagged.folder import INDEX, TEXT
+from wsd_spark.tagged.reading import Summary, parquet_file, read_tagged, senses_named
 
 
 class Line(NamedTuple):
@@ -26,12 +24,14 @@ class Line(NamedTuple):
     before: str
     token: str
     after: str
+    fit: float | None = None
 
 
 class SenseLines(NamedTuple):
     sense: str
     occurrences: int
     lines: list[Line]
+    name: str | None = None
 
 
 class _Posting(NamedTuple):
@@ -50,64 +50,18 @@ def concordance(tagged: str | os.PathLike[str], query: str, limit: int = 10, con
     """
     if limit < 0 or context < 0:
         raise InputError(f"limit and context must be 0 or more, not {limit} and {context}.")
-    folder = storage.absolute(tagged)
-    try:
-        entries = _look_up(folder, query, limit, context)
-    except (OSError, ValueError, LookupError, pa.ArrowException) as error:
-        if isinstance(error, InputError) or storage.is_io_failure(error):
-            raise
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise InputError(f"The tagged corpus {folder} is damaged: {cause}.\nCopy it or tag it again.") from None
+    entries = read_tagged(tagged, partial(_entries, query=query, limit=limit, context=context))
     return sorted(entries, key=lambda entry: -entry.occurrences)
 
 
-@storage.retried
-def _look_up(folder: str, query: str, limit: int, context: int) -> list[SenseLines]:
-    """Starts again if `tag` replaces the folder meanwhile."""
-    while True:
-        summary = read_summary(folder)
-        try:
-            entries = _entries(folder, summary, query, limit, context)
-        except Exception:
-            if read_summary(folder) == summary:
-                raise
-        else:
-            if read_summary(folder) == summary:
-                return entries
-
-
-def _entries(folder: str, summary: dict[str, Any], query: str, limit: int, context: int) -> list[SenseLines]:
-    if summary["format"] != "parquet":
-        raise InputError(f"{folder} holds {summary['format']}, which has no index. Tag with --format parquet.")
-    senses = _senses(folder, query, Tokeniser(**summary["tokeniser"]))
-    tagged = summary["words"]
-    if tagged and not any(sense["word"] in tagged for sense in senses.values()):
-        raise UnknownWordError(
-            f"{query!r} was not tagged in {folder}, which has only {textwrap.shorten(', '.join(tagged), 80)}.\n"
-            "Tag the corpus again, with that --word or with none."
-        )
-    return [
-        SenseLines(key, sum(p.occurrences for p in found), list(islice(_lines(folder, key, found, context), limit)))
-        for key, found in _postings(folder, summary["files"], senses).items()
-    ]
-
-
-def _parquet(file: pa.NativeFile) -> pq.ParquetFile:
-    return pq.ParquetFile(file, page_checksum_verification=True)
-
-
-def _senses(folder: str, query: str, tokeniser: Tokeniser) -> dict[int, dict[str, str]]:
-    """The word and key of each sense id that the query stands for. With `a#1` both a word and a key, the key wins."""
-    with storage.open_read(storage.join(folder, SENSES)) as file:
-        table = _parquet(file).read()
-    spelling = tokeniser.word(query.strip())
-    for column, value in ("sense", query), ("sense", spelling), ("word", spelling), ("word", query):
-        ids = pc.indices_nonzero(pc.equal(table[column], value.encode(errors="replace").decode()))
-        if len(ids):
-            return dict(zip(ids.to_pylist(), table.take(ids).to_pylist(), strict=True))
-    near = Vocabulary(table["sense" if "#" in query else "word"].unique().to_pylist()).spelt_like(spelling)
-    hint = f"Did you mean {', '.join(near)}?" if near else "It is too rare in the model's corpus, or not one token."
-    raise UnknownWordError(f"The model that tagged {folder} has no word or sense {query!r}. {hint}")
+def _entries(folder: str, summary: Summary, query: str, limit: int, context: int) -> list[SenseLines]:
+    senses = senses_named(folder, summary, query)
+    names = {sense["sense"]: sense["name"] for sense in senses.values()}
+    entries = []
+    for key, found in _postings(folder, summary["files"], senses).items():
+        lines = list(islice(_lines(folder, key, found, context), limit))
+        entries.append(SenseLines(key, sum(posting.occurrences for posting in found), lines, names[key]))
+    return entries
 
 
 def _postings(folder: str, names: list[str], senses: dict[int, dict[str, str]]) -> dict[str, list[_Posting]]:
@@ -121,7 +75,7 @@ def _postings(folder: str, names: list[str], senses: dict[int, dict[str, str]]) 
 
 def _index_rows(uri: str, ids: list[int]) -> Iterator[dict[str, Any]]:
     with storage.open_read(uri) as file:
-        index = _parquet(file)
+        index = parquet_file(file)
         for group in range(index.num_row_groups):
             known = index.metadata.row_group(group).column(0).statistics
             if known and any(known.min <= sense <= known.max for sense in ids):
@@ -142,11 +96,11 @@ def _lines(folder: str, key: str, postings: list[_Posting], context: int) -> Ite
 
 def _read_group(uri: str, group: int) -> pa.Table:
     with storage.open_read(uri) as file:
-        return _parquet(file).read_row_group(group)
+        return parquet_file(file).read_row_group(group)
 
 
 def _line(tag: dict[str, Any], text: str, context: int) -> Line:
     start, stop = tag["start"], tag["stop"]
     before, after = text[max(start - context, 0) : start], text[stop : stop + context]
     before, after = before.rpartition("\n")[2], after.partition("\n")[0].removesuffix("\r")
-    return Line(tag["document"], start, stop, tag["probability"], before, text[start:stop], after)
+    return Line(tag["document"], start, stop, tag["probability"], before, text[start:stop], after, tag.get("fit"))

@@ -10,6 +10,7 @@ from wsd_spark.outputs.staging import SUCCESS
 FORMAT = 1
 TEXT, INDEX = "_text", "_index"
 SENSES = f"{INDEX}/senses.parquet"
+INFLECTIONS = f"{INDEX}/inflections.parquet"
 _PART = r"part-\d{5,}-\d{4,}\.(parquet|jsonl|txt)"
 TAGS = FolderKind("a tagged corpus", "_wsd-spark-tags.json", rf"{_PART}|{TEXT}|{INDEX}|{SUCCESS}|_UNFINISHED")
 

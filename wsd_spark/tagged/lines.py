@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 
 from wsd_spark import storage
 from wsd_spark.arrays import offsets_of, owners
-from wsd_spark.errors import InputError
 from wsd_spark.model.results import TagArrays
-from wsd_spark.tagged.selection import Selector
+from wsd_spark.tagged.selection import Selector, fits_column
 
 _LIKE_A_TAG = re.compile(rb"#(?<=\S#)(?=\d)")
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -20,29 +19,33 @@ _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 def write_jsonl(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], selector: Selector) -> None:
     """A line for each document: its id, title, text, file and tags."""
-    pairs = zip(selector.words.to_pylist(), selector.keys.to_pylist(), strict=True)
-    middles = _large([f',"word":{_to_json(word)},"sense":{_to_json(key)},"probability":' for word, key in pairs])
-    opening, second, closing, nothing, comma = _large(['{"start":', ',"stop":', "}", "", ","])
+    senses = pa.table({"word": selector.words, "sense": selector.keys, "name": selector.names}).to_pylist()
+    middles = _large([f',{_to_json(sense)[1:-1]},"probability":' for sense in senses])
+    opening, second, last, closing, nothing, comma = _large(['{"start":', ',"stop":', ',"fit":', "}", "", ","])
     with storage.open_write(storage.join(out, name), durable=True) as file:
         for documents, tags in batches:
-            start, stop, chance = (
-                pa.array(c).cast(middles.type) for c in (tags.starts, tags.stops, tags.probabilities)
+            numbers = tags.starts, tags.stops, tags.probabilities, fits_column(tags)
+            start, stop, chance, fit = (pa.array(column).cast(middles.type) for column in numbers)
+            pieces = (
+                opening,
+                start,
+                second,
+                stop,
+                middles.take(tags.senses),
+                chance,
+                last,
+                fit.fill_null("null"),
+                closing,
             )
-            pieces = opening, start, second, stop, middles.take(tags.senses), chance, closing
             objects = pa.LargeListArray.from_arrays(tags.offsets, pc.binary_join_element_wise(*pieces, nothing))
             records = documents.drop_columns("uid").to_pylist()  # a line holds its own tags, and needs no join
             for document, own in zip(records, pc.binary_join(objects, comma).to_pylist(), strict=True):
                 file.write(f'{_to_json(document)[:-1]},"tags":[{own}]}}\n'.encode())
 
 
-def check_inline(selector: Selector) -> None:
-    if spaced := selector.keys.filter(pc.match_substring_regex(selector.keys, r"[\s\pZ]"))[:1].to_pylist():
-        raise InputError(f"Inline text cannot hold the space in {spaced[0]!r}. Use --format parquet or jsonl.")
-
-
 def write_inline(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], selector: Selector) -> None:
     """Each text and a line end, with its tagged tokens replaced by their keys."""
-    keys = selector.keys.cast(pa.large_string())
+    keys = selector.inline_keys
     with storage.open_write(storage.join(out, name), durable=True) as file:
         for documents, tags in batches:
             pieces = _cut(documents["text"].to_pylist(), tags)

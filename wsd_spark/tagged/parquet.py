@@ -14,15 +14,16 @@ import pyarrow.parquet as pq
 
 from wsd_spark import storage
 from wsd_spark.arrays import Array
+from wsd_spark.model.layout import InflectionArrays
 from wsd_spark.model.results import TagArrays
-from wsd_spark.tagged.folder import INDEX, SENSES, TEXT
-from wsd_spark.tagged.selection import Selector
+from wsd_spark.tagged.folder import INDEX, INFLECTIONS, SENSES, TEXT
+from wsd_spark.tagged.selection import Selector, fits_column
 
 MAX_GROUPS = 64
 _INDEX_GROUP = 1 << 14
 _NAMES = pa.dictionary(pa.int32(), pa.string())
 _TAGS = pa.schema(
-    pa.field(name, kind, nullable=False)
+    pa.field(name, kind, nullable=name in ("name", "fit"))
     for name, kind in {
         "document": _NAMES,
         "start": pa.int32(),
@@ -31,10 +32,12 @@ _TAGS = pa.schema(
         "sense": _NAMES,
         "probability": pa.float32(),
         "uid": pa.int64(),
+        "name": _NAMES,
+        "fit": pa.float32(),
     }.items()
 )
 _TAG_STORAGE = {
-    "use_dictionary": ["document", "word", "sense"],
+    "use_dictionary": ["document", "word", "sense", "name", "fit"],
     "column_encoding": dict.fromkeys(["start", "stop", "uid"], "DELTA_BINARY_PACKED"),
     "compression": {"probability": "snappy"},  # the other columns are packed already
 }
@@ -78,9 +81,15 @@ def write_parquet(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, T
     _write_table(storage.join(out, INDEX, name), index)
 
 
-def write_senses(out: str, selector: Selector) -> None:
-    """What the ids of the index stand for."""
-    _write_table(storage.join(out, SENSES), pa.table({"word": selector.words, "sense": selector.keys}))
+def write_senses(out: str, selector: Selector) -> list[str]:
+    """What the ids of the index stand for, and the forms that lead to its words. Returns the files' names."""
+    senses = {"word": selector.words, "sense": selector.keys, "name": selector.names}
+    _write_table(storage.join(out, SENSES), pa.table(senses))
+    if (stored := InflectionArrays.within(selector.model.contents.arrays)) is None:
+        return [SENSES]
+    inflections = {"form": stored.vocabulary().words, "word": selector.headwords.take(stored.words)}
+    _write_table(storage.join(out, INFLECTIONS), pa.table(inflections))
+    return [SENSES, INFLECTIONS]
 
 
 def _writer(file: IO[bytes], schema: pa.Schema, **options: Any) -> pq.ParquetWriter:
@@ -117,5 +126,7 @@ def _tag_rows(documents: pa.RecordBatch, tags: TagArrays, present: Array, select
         names(places, selector.keys.take(present)),
         tags.probabilities,
         np.repeat(documents["uid"], np.diff(tags.offsets)),
+        selector.names.take(present).dictionary_encode().take(places),
+        fits_column(tags),
     ]
     return pa.record_batch(columns, schema=_TAGS)

@@ -32,10 +32,9 @@ class Batch(NamedTuple):
 
 def batch_of_one(text: str, tokeniser: Tokeniser, word_id: Callable[[str], int]) -> Batch:
     """What an `Indexer` makes of one text if it keeps every token, without the second that Numba takes to load."""
-    spans = tokeniser.spans([text])
-    spellings = spans.spellings()
-    known = {spelling: word_id(tokeniser.word(spelling)) for spelling in set(spellings)}
-    ids = np.fromiter(map(known.__getitem__, spellings), np.int32, len(spellings))
+    spans, words = tokeniser.read([text])
+    known = {word: word_id(word) for word in set(words)}
+    ids = np.fromiter(map(known.__getitem__, words), np.int32, len(words))
     copies = np.ones(len(ids) + 1, np.int64)
     copies[spans.starts.searchsorted(spans.line_ends)] = 2  # a line's last token is repeated, to become its boundary
     sources = np.arange(len(ids)).repeat(copies[1:])

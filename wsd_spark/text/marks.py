@@ -8,7 +8,7 @@ import numpy as np
 
 from wsd_spark.arrays import Array
 from wsd_spark.text.characters import CharacterTable
-from wsd_spark.text.tokeniser import Spans
+from wsd_spark.text.spans import Spans
 
 
 class Gap(IntEnum):

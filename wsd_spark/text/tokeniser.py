@@ -2,19 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, partial
-from itertools import pairwise
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache, partial
+from itertools import compress, pairwise
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from wsd_spark.arrays import Array, offsets_of, runs
+from wsd_spark.arrays import offsets_of, runs
 from wsd_spark.text.characters import CharacterTable
+from wsd_spark.text.spans import Spans
+from wsd_spark.text.terms import PLAIN_MARKS, TermMatcher
 
 if TYPE_CHECKING:
-    from wsd_spark.config.settings import TokenSettings
+    from wsd_spark.config.settings import Settings
 
 LINE_ENDS = "\n\r\x85\u2028\u2029"
 
@@ -28,20 +30,7 @@ _OPTIONAL = re.compile(
     f"[{_INVISIBLE}\ufe00-\ufe0f\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7]|(?<=[а-яёіїєА-ЯЁІЇЄ])\u0301"
 )
 
-
-class Spans(NamedTuple):
-    """The tokens of several texts that are joined by line ends."""
-
-    text: str
-    characters: Array  # the code points of `text`
-    starts: Array
-    stops: Array
-    line_ends: Array
-    punctuation: Array  # the places of the punctuation and symbols between tokens
-    text_starts: Array  # where each of the texts starts in `text`, and one more entry past the end
-
-    def spellings(self) -> list[str]:
-        return [self.text[start:stop] for start, stop in zip(self.starts.tolist(), self.stops.tolist(), strict=True)]
+_UNSEEN = re.compile(f"[{_INVISIBLE}\u200b\u200e\u200f\ufeff]")  # what a copied term may bring along
 
 
 @dataclass(frozen=True)
@@ -50,12 +39,34 @@ class Tokeniser:
 
     split: Literal["words", "whitespace"] = "words"
     fold_case: bool = True
+    terms: tuple[str, ...] = field(default=(), repr=False)  # each is one token too. See `with_terms`
 
     @classmethod
-    def of(cls, settings: "TokenSettings") -> "Tokeniser":
-        return cls(settings.split, settings.fold_case)
+    def of(cls, settings: "Settings") -> "Tokeniser":
+        tokeniser = cls(settings.tokens.split, settings.tokens.fold_case)
+        return _with_terms(tokeniser, (*settings.vocabulary.terms, *settings.senses.words))
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Tokeniser":
+        return cls(stored["split"], stored["fold_case"], tuple(stored.get("terms", ())))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"split": self.split, "fold_case": self.fold_case} | ({"terms": list(self.terms)} if self.terms else {})
+
+    def with_terms(self, phrases: Iterable[str]) -> "Tokeniser":
+        """In place of its own. Phrases that are one token anyway, or hold none, are left out."""
+        spellings = sorted(set(map(self._phrase, phrases)))
+        spans = self.spans(spellings)
+        n_tokens = np.diff(spans.starts.searchsorted(spans.text_starts))
+        n_marks = np.diff(spans.punctuation.searchsorted(spans.text_starts))
+        return replace(self, terms=tuple(compress(spellings, (n_tokens > 0) & (n_tokens + n_marks > 1))))
+
+    @cached_property
+    def matcher(self) -> TermMatcher | None:
+        return TermMatcher(self.spans(self.terms)) if self.terms else None
 
     def spans(self, texts: Sequence[str]) -> Spans:
+        """Terms are still in their pieces."""
         text = "\n".join(["", *texts, ""])
         characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
         kinds = _kinds(self.split).classes_of(characters)
@@ -81,18 +92,49 @@ class Tokeniser:
             word = word.replace("İ", "i").lower()
         return unicodedata.normalize("NFC", _OPTIONAL.sub("", word).replace(" ", "")) or token
 
+    def spelling(self, typed: str) -> str:
+        """The vocabulary's spelling of a word or term that a user gives."""
+        return self._phrase(typed) if self.terms else self.word(typed.strip())
+
+    def read(self, texts: Sequence[str]) -> tuple[Spans, list[str]]:
+        """The tokens, and the word of each. An `Indexer` is faster on much text."""
+        spans = self.spans(texts)
+        spellings = spans.spellings()
+        spelt = {spelling: self.word(spelling) for spelling in set(spellings)}
+        words = list(map(spelt.__getitem__, spellings))
+        if self.matcher is None:
+            return spans, words
+        joined = self.matcher.join(spans, self.matcher.word_pieces(words))
+        words = list(map(words.__getitem__, joined.sources.tolist()))
+        for place, term in zip(joined.places.tolist(), joined.terms.tolist(), strict=True):
+            words[place] = self.terms[term]
+        return joined.spans, words
+
     def tokens(self, text: str) -> list[tuple[str, int, int]]:
         """The word, start and stop of each token."""
-        spans = self.spans([text])
-        bounds = zip((spans.starts - 1).tolist(), (spans.stops - 1).tolist(), strict=True)
-        return [(self.word(text[start:stop]), start, stop) for start, stop in bounds]
+        spans, words = self.read([text])
+        return list(zip(words, (spans.starts - 1).tolist(), (spans.stops - 1).tolist(), strict=True))
 
     def headwords(self, phrases: Sequence[str]) -> list[str]:
         """Each phrase as a dictionary's headword is spelt: its tokens' words, joined by spaces."""
-        spans = self.spans(phrases)
-        words = list(map(self.word, spans.spellings()))
+        spans, words = self.read(phrases)
         firsts = np.searchsorted(spans.starts, spans.text_starts).tolist()
         return [" ".join(words[first:end]) for first, end in pairwise(firsts)]
+
+    def _phrase(self, typed: str) -> str:
+        """Its words, with the punctuation between them and a single space for each run of any."""
+        line = " ".join(typed.split())
+        if line.isascii():
+            return self.word(line)
+        spans = self.spans([line])
+        edges = [0, *(np.column_stack([spans.starts, spans.stops]).ravel() - 1).tolist(), len(line)]
+        pieces = [line[start:stop] for start, stop in pairwise(edges)]
+        pieces[0::2] = [_UNSEEN.sub("", gap.translate(PLAIN_MARKS)) for gap in pieces[0::2]]
+        pieces[1::2] = map(self.word, pieces[1::2])
+        return "".join(pieces)
+
+
+_with_terms = lru_cache(1)(Tokeniser.with_terms)  # each task of a build asks again
 
 
 @cache

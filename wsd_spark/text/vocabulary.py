@@ -1,12 +1,14 @@
 """The words that a model knows, with their counts."""
 
 import difflib
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from wsd_spark.arrays import Array
+from wsd_spark.errors import InputError
 
 _SCANS = 32  # a query finds its few words, most of them common, in less time than an index takes to make
 
@@ -57,3 +59,13 @@ def pack_words(words: Sequence[str]) -> Array:
 
 def unpack_words(packed: Array) -> list[str]:
     return str(packed.data, "utf-8").split("\n") if len(packed) else []
+
+
+def underscored(keys: Sequence[str], where: str) -> list[str]:
+    """For a format in which a space ends a key."""
+    written = ["_".join(key.split()) for key in keys]
+    if len(set(written)) < len(set(keys)):
+        uses = Counter(written)
+        spaced = next(key for key, other in zip(keys, written, strict=True) if key != other and uses[other] > 1)
+        raise InputError(f"{where} has _ for a space, and {spaced!r} would then be another key. Use --format parquet.")
+    return written

@@ -1,27 +1,32 @@
 """What a rebuild inherits: the model whose keys it keeps, and the senses that were retired before it."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from wsd_spark import storage
+from wsd_spark.edits.applying import without_edits
+from wsd_spark.edits.record import Edits, stored_edits
 from wsd_spark.errors import DamagedModelError, InputError
 from wsd_spark.model.catalogue import Catalogue
 from wsd_spark.model.folder import root_of, version_uri
 from wsd_spark.model.groups import without
-from wsd_spark.model.layout import ExampleArrays, SenseArrays, WordArrays
+from wsd_spark.model.layout import UNEDITED, EditArrays, ExampleArrays, FitArrays, SenseArrays, WordArrays
 from wsd_spark.model.manifest import Kind
 from wsd_spark.model.model import Model
 from wsd_spark.model.stored import Contents, read_version
-from wsd_spark.opening import open_model
+from wsd_spark.opening import model_of, open_model
 from wsd_spark.versions.publishing import history
 from wsd_spark.versions.retired import RetiredArrays, RetiredSense, departed, still_retired, stored_retired
 
-_FOR_READERS = [*ExampleArrays.names(), SenseArrays.vectors, SenseArrays.centroids, SenseArrays.neighbours]
+_OF_VECTORS = [SenseArrays.vectors, SenseArrays.centroids, SenseArrays.neighbours]
+_FOR_READERS = [*ExampleArrays.names(), *FitArrays.names(), *_OF_VECTORS]
 _OF_SENSES = [SenseArrays.sense_offsets, SenseArrays.priors, SenseArrays.numbers, SenseArrays.context_words]
 _OF_KEYS = [*WordArrays.names(), *RetiredArrays.names(), *_OF_SENSES]  # enough to know senses by their context words
 
 
-class Lineage(NamedTuple):
+@dataclass(frozen=True)
+class Lineage:
     previous: Model
     relatives: list[Contents]
     """The other versions of its folder whose keys mean the same. One that was rolled back has used numbers too."""
@@ -30,9 +35,18 @@ class Lineage(NamedTuple):
     def version(self) -> str:
         return self.previous.manifest.version
 
+    @property
+    def edits(self) -> Edits:
+        return stored_edits(self.previous.contents.arrays)
+
+    @cached_property
+    def unedited(self) -> Model:
+        """The previous model's senses as they were induced. Numbers carry on from these, and edits are then applied."""
+        return model_of(without_edits(self.previous.contents)) if self.edits else self.previous
+
     def for_tagging(self) -> Contents | None:
-        """As much of the previous model as it needs to tag, unless that is damaged."""
-        manifest, arrays, _ = self.previous.contents
+        """As much of the unedited model as it needs to tag, unless that is damaged."""
+        manifest, arrays, _ = self.unedited.contents
         try:
             return Contents(manifest, without(arrays, *_FOR_READERS, *RetiredArrays.names()))
         except DamagedModelError:
@@ -40,12 +54,14 @@ class Lineage(NamedTuple):
 
     def retired(self, new: Catalogue | None) -> list[RetiredSense]:
         """Every sense that the lineage has ever had and that `new` lacks."""
+        induced = self.unedited.catalogue
         senses = []
         for relative in self.relatives:
             with suppress(DamagedModelError):  # the previous model has a record of its own ancestors
-                senses += [*stored_retired(relative.arrays), *departed(Catalogue(relative), self.previous.catalogue)]
+                senses += [*stored_retired(relative.arrays), *departed(Catalogue(relative), induced)]
         senses += stored_retired(self.previous.contents.arrays)
-        return still_retired([*senses, *departed(self.previous.catalogue, new)], new)
+        senses += departed(self.previous.catalogue, induced) if self.edits else []  # those that edits have added
+        return still_retired([*senses, *departed(induced, new)], new)
 
 
 def named_lineage(location: str, out: str) -> Lineage:
@@ -62,7 +78,7 @@ def own_lineage(folder: str) -> Lineage | None:
         return None
     try:
         previous = open_model(version_uri(folder, names[0]))
-        previous.contents.verify(_OF_KEYS)
+        previous.contents.verify([*_OF_KEYS, *map(UNEDITED.name, _OF_KEYS), *EditArrays.names()])
     except DamagedModelError:
         raise DamagedModelError(
             f"The model at {folder} is damaged, and its sense numbers cannot be read.\n"
@@ -88,12 +104,12 @@ def _with_relatives(previous: Model, folders: set[str]) -> Lineage:
 
 def are_related(first: Contents, second: Contents) -> bool:
     """Whether one kept the other's sense numbers."""
-    names = [{one.manifest.version, one.manifest.copy_of} for one in (first, second)]
+    names = [{one.manifest.version, one.manifest.copy_of, one.manifest.edit_of} for one in (first, second)]
     return bool(names[0] & _ties(second) or names[1] & _ties(first))
 
 
 def _ties(contents: Contents) -> set[str]:
-    """A version's own names, and that of the one whose numbers it kept."""
+    """A version's own names, that of the one which it edits, and that of the one whose numbers it kept."""
     manifest = contents.manifest
-    names = manifest.version, manifest.copy_of, manifest.build.previous if manifest.build else None
+    names = manifest.version, manifest.copy_of, manifest.edit_of, manifest.build.previous if manifest.build else None
     return set(filter(None, names))

@@ -5,7 +5,6 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
 from enum import StrEnum
 from itertools import islice
 
@@ -24,7 +23,7 @@ from wsd_spark.model.folder import (
     write_pointer,
 )
 from wsd_spark.model.groups import without
-from wsd_spark.model.layout import ExampleArrays
+from wsd_spark.model.layout import UNEDITED, ExampleArrays
 from wsd_spark.model.manifest import Kind, Manifest
 from wsd_spark.model.stored import MANIFEST, Contents, array_uri, read_manifest, read_version, seal, write_version
 from wsd_spark.outputs.destination import Destination, FolderKind
@@ -99,9 +98,9 @@ def build_origin(recipe: str, is_fresh: bool) -> str:
 
 def origin(manifest: Manifest) -> str:
     """What a version has in common with any other that the same command makes from the same input."""
-    if manifest.build and manifest.build.recipe:
+    if manifest.build and manifest.build.recipe and not manifest.edit_of:
         return build_origin(manifest.build.recipe, is_fresh=manifest.build.previous is None)
-    essence = [manifest.arrays, asdict(manifest.tokeniser), manifest.rule_settings]
+    essence = [manifest.arrays, manifest.tokeniser.to_json(), manifest.rule_settings]
     return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -169,7 +168,8 @@ def _without_text(folder: str, name: str) -> list[str]:
         if not (ExampleArrays.within(arrays) or (build and build.corpus.examples)):
             return [name]
         build = build and build._replace(corpus=build.corpus._replace(examples=None))
-        copy = Contents(manifest._replace(build=build, copy_of=name), without(arrays, *ExampleArrays.names()))
+        quoting = [*ExampleArrays.names(), *map(UNEDITED.name, ExampleArrays.names())]
+        copy = Contents(manifest._replace(build=build, copy_of=name), without(arrays, *quoting))
     except DamagedModelError:
         return []
     sealed = seal(copy, manifest.follows or [])

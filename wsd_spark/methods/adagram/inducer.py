@@ -34,6 +34,7 @@ class PrototypeInducer:
     ) -> None:
         """`tables` are the learner's, trained."""
         prototypes, nodes, expected = tables
+        self._guide = guide
         self._counts = counts
         self._settings = settings
         self._second_opinion = SecondOpinion.of_guide(guide, counts, settings) if guide else None
@@ -47,6 +48,12 @@ class PrototypeInducer:
         self.rule = TreeRule(
             settings.senses.window, settings.senses.temperature, nodes, *huffman_paths(counts), first_word
         )
+
+    @property
+    def word_vectors(self) -> Array:
+        """The guide's have the wider window."""
+        vectors = self._guide.space.targets if self._guide else np.einsum("wk,wkd->wd", self._shares, self._prototypes)
+        return vectors[:, : self._settings.training.vector_size]
 
     def induce(self, occurrences: Occurrences) -> WordSenses:
         senses = self._senses(occurrences)

@@ -1,5 +1,6 @@
 """How AdaGram scores a prototype against a context."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from wsd_spark.arrays import Array, frozen, runs
-from wsd_spark.senses.rules import Context, Rule, log_sigmoid
+from wsd_spark.senses.rules import Context, Rule, likeliest_vector, log_sigmoid
 from wsd_spark.text.marks import Stream
+
+_RIDGE = 4.0  # holds a prototype from a few sentences near its word's
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,17 @@ class TreeRule(Rule):
         return n_words, self.nodes.shape[1]
 
     def scores(self, vectors: Array, context: Context) -> Array:
-        starts = self.path_offsets[context.words]
-        steps = self.path_steps[runs(starts, self.path_offsets[context.words + 1] - starts)]
-        nodes, bits = np.divmod(steps, 2)
-        return log_sigmoid(vectors @ self.nodes[nodes].T * (1 - 2 * bits)).sum(axis=1)
+        return log_sigmoid(vectors @ self._turns(context.words).T).sum(axis=1)
+
+    def component_for(self, contexts: Sequence[Context], induced: Array) -> Array:
+        turns = self._turns(np.concatenate([context.words for context in contexts]))
+        return likeliest_vector(turns, np.ones(len(turns)), induced.mean(axis=0), _RIDGE)
+
+    def _turns(self, words: Array) -> Array:
+        """The nodes on the words' paths, each with the sign of the way that is taken there."""
+        starts = self.path_offsets[words]
+        nodes, bits = np.divmod(self.path_steps[runs(starts, self.path_offsets[words + 1] - starts)], 2)
+        return self.nodes[nodes] * (1 - 2 * bits[:, None]).astype(np.float32)
 
     def kernel_rule(self, stream: Stream, positions: Array) -> Any:
         from wsd_spark.kernels import scoring, simd, tree

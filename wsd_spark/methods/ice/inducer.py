@@ -37,6 +37,7 @@ class CentroidInducer:
         self, learnt: Learnt, vocabulary: Vocabulary, may_split: Array, settings: Settings, described: bool = True
     ) -> None:
         self._space = space = learnt.space
+        self.word_vectors = space.targets[:, : settings.training.vector_size]
         self._vocabulary = vocabulary
         self._settings = settings
         self._described = described

@@ -1,5 +1,6 @@
 """The ways in which ICE scores a component against a context."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +9,12 @@ import numpy as np
 from wsd_spark.arrays import Array, frozen, unit, zero_rows
 from wsd_spark.senses.frames import FRAME_SIZE, frames_at, n_frame_rows
 from wsd_spark.senses.occurrences import as_stream
-from wsd_spark.senses.rules import Context, Rule, log_sigmoid
+from wsd_spark.senses.rules import Context, Rule, likeliest_vector, log_sigmoid
 from wsd_spark.text.marks import Stream
 
 NEAR_WORDS = 3
+_NOISE_WORDS, _NEGATIVES = 2000, 5
+_RIDGE = 4.0  # holds a sense's vector from a few sentences near its word's
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,17 @@ class CentroidRule(Rule):
         return len(self.targets), self.targets.shape[1]
 
     def scores(self, vectors: Array, context: Context) -> Array:
-        return vectors @ self._centroid(context)
+        return vectors @ self._point(context)
+
+    def component_for(self, contexts: Sequence[Context], induced: Array) -> Array:
+        """Without the frame if theirs have none, or that alone would win it most occurrences."""
+        return unit(np.sum(list(map(self._point, contexts)), axis=0) * induced.any(axis=0))
+
+    def sole_component(self, vector: Array, centroid: Array | None) -> Array:
+        return super().sole_component(vector if centroid is None else centroid, None)
+
+    def _point(self, context: Context) -> Array:
+        return self._centroid(context)
 
     def _centroid(self, context: Context) -> Array:
         relevance = np.exp(log_sigmoid(self.contexts[context.words] @ self.targets[context.target]))
@@ -77,12 +90,12 @@ class ViewsRule(CentroidRule):
             raise ValueError("its frame vectors are for another vocabulary")
         return n_words, width + FRAME_SIZE
 
-    def scores(self, vectors: Array, context: Context) -> Array:
+    def _point(self, context: Context) -> Array:
         is_near = context.distances <= NEAR_WORDS
         near = unit(1 / context.distances[is_near] @ self.features[context.words[is_near]])
         topic = unit(self._centroid(context) + self.near_weight * near)
         (rows,) = frames_at(context.stream, np.array([context.position]), len(self.targets))
-        return vectors @ unit(np.append(topic, self.frame_weight * unit(self.frames[rows].sum(axis=0))))
+        return unit(np.append(topic, self.frame_weight * unit(self.frames[rows].sum(axis=0))))
 
     def kernel_rule(self, stream: Stream, positions: Array) -> Any:
         from wsd_spark.kernels import scoring, simd, views
@@ -109,6 +122,14 @@ class VectorRule(Rule):
 
     def scores(self, vectors: Array, context: Context) -> Array:
         return log_sigmoid(vectors @ self.contexts[context.words].T) @ context.weights
+
+    def component_for(self, contexts: Sequence[Context], induced: Array) -> Array:
+        """The common words stand for the negative samples."""
+        words = np.concatenate([context.words for context in contexts])
+        weights = np.concatenate([context.weights for context in contexts])
+        noise = self.contexts[:_NOISE_WORDS]
+        weights = np.append(weights, np.full(len(noise), _NEGATIVES * weights.sum() / len(noise)))
+        return likeliest_vector(np.concatenate([self.contexts[words], -noise]), weights, induced.mean(axis=0), _RIDGE)
 
     def kernel_rule(self, stream: Stream, positions: Array) -> Any:
         from wsd_spark.kernels import centroids, scoring, simd

@@ -26,13 +26,12 @@ def assemble_model(
     work: Work, corpus: Corpus, learnt: Product, senses: Stage, settings: Settings, lineage: Lineage | None
 ) -> Contents:
     mixtures = read_mixtures(senses)
-    descriptions = describe_senses(work, corpus, senses, mixtures)
+    descriptions = describe_senses(work, corpus, senses, mixtures) | corpus.inflections
     rule = make_inducer(corpus, learnt, settings).rule
-    contents = assemble(settings.method, Tokeniser.of(settings.tokens), corpus.vocabulary, mixtures, rule, descriptions)
+    contents = assemble(settings.method, Tokeniser.of(settings), corpus.vocabulary, mixtures, rule, descriptions)
     if lineage is None:
         return contents
-    retired = retired_arrays(lineage.retired(Catalogue(contents)))
-    return contents._replace(arrays={**contents.arrays, **retired})
+    return contents.adding(retired_arrays(lineage.retired(Catalogue(contents))))
 
 
 def score_model(model: Model, datasets: Sequence[Dataset], corpus: Corpus, windows: Stage) -> list[Result]:

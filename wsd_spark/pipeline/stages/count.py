@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.arrays import BOUNDARY, Array, offsets_of, owners, places_in_runs
-from wsd_spark.config.settings import Settings
+from wsd_spark.config.settings import Settings, VocabularySettings
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation import pseudowords
+from wsd_spark.model.layout import InflectionArrays, WordArrays
 from wsd_spark.pipeline.runtime.exchange import read_bucket, write_buckets
 from wsd_spark.pipeline.runtime.work import Stage, Work
+from wsd_spark.pipeline.stages.lemmas import Lemmas
 from wsd_spark.pipeline.stages.read import part_file
 from wsd_spark.pipeline.stages.repeats import first_copies
 from wsd_spark.text.marks import Stream
@@ -50,6 +52,11 @@ class Corpus(NamedTuple):
         return _load(self.words.file("vocabulary"))[0]
 
     @property
+    def inflections(self) -> dict[str, Array]:
+        arrays = read_bucket(self.words.file("vocabulary"))
+        return {name: np.array(arrays[name]) for name in InflectionArrays.names() if name in arrays}
+
+    @property
     def pairs(self) -> list[list[str]]:
         """The pairs of words that are conflated into pseudo-words."""
         return self.words.result["pairs"]
@@ -75,45 +82,58 @@ def count_words(
     def run(stage: Stage) -> dict[str, Any]:
         if not text.result["tokens"]:
             raise InputError("The input holds no words. `wsd-spark text` shows what is read from it.")
-        # Each bucket returns at most max_size words.
-        results = work.map("Counting", partial(_count, text, repeats, settings), range(text.result["buckets"]))
+        lemmas = Lemmas.of(settings)
+        lemmas.write(stage.file("lemmas"))
+        count = partial(_count, text, repeats, stage.file("lemmas"), settings.vocabulary)
+        results = work.map("Counting", count, range(text.result["buckets"]))
         if sum(unspaced for _, unspaced, _ in results) > _MOST_UNSPACED * sum(size for _, _, size in results):
             raise InputError(
                 "This text has no spaces between its words, as in Chinese, Japanese or Thai.\n"
                 "Segment it first (`wsd-spark text` prints it), then build with --set tokens.split=whitespace."
             )
-        table = pa.concat_tables([table for table, _, _ in results])
+        by_form = pa.concat_tables([table for table, _, _ in results])
+        stop_words = pa.array(map(Tokeniser.of(settings).spelling, settings.vocabulary.stop_words), pa.large_string())
+        is_wanted = (pc.field("all") >= settings.vocabulary.min_count) & ~pc.field("word").isin(stop_words)
+        table = lemmas.pooled(by_form).filter(is_wanted)
         if allowed is not None:
             table = table.filter(pc.is_in(table["word"], pa.array(list(allowed), pa.large_string())))
         table = _most_frequent(table, settings.vocabulary.max_size)
         _check_size(len(table), text.result["tokens"], settings, allowed is not None)
         vocabulary = Vocabulary(table["word"].to_pylist(), table["count"].to_numpy())
         vocabulary, pairs = pseudowords.conflate(vocabulary, settings.pseudowords)
-        arrays = {"words": pack_words(vocabulary.words), "counts": vocabulary.counts}
+        arrays = WordArrays.of(vocabulary) | lemmas.inflections(vocabulary, by_form)
         write_buckets(stage.file("vocabulary"), [{**arrays, "pairs": pack_words(np.ravel(pairs).tolist())}])
         return {"words": len(vocabulary), "tokens": int(vocabulary.counts.sum()), "pairs": pairs}
 
     inputs = [
         repeats,
         settings.vocabulary,
+        [settings.language, settings.senses.words] if settings.vocabulary.lemmas else None,
         settings.pseudowords,
         None if allowed is None else sorted(allowed),
     ]
     return Corpus(text, repeats, work.stage("vocabulary", inputs, run), settings.seed)
 
 
-def _count(text: Stage, repeats: Stage, settings: Settings, bucket: int) -> tuple[pa.Table, int, int]:
-    """A bucket's frequent words, its characters in runs that are too long to be words, and all its characters."""
+def _count(
+    text: Stage, repeats: Stage, lemmas: str, settings: VocabularySettings, bucket: int
+) -> tuple[pa.Table, int, int]:
+    """A bucket's candidates, its characters in runs that are too long to be words, and all its characters.
+
+    The candidates are about `max_size` frequent words at most, and those that the lemmatiser knows. Each has its
+    `count`, and that of `all` its copies.
+    """
     table = _totals([text.file("counts", part) for part in text.result["parts"]], bucket)
-    sizes = pc.utf8_length(table["word"]).to_numpy() * table["count"].to_numpy()
+    counts = table["count"].to_numpy()
+    sizes = pc.utf8_length(table["word"]).to_numpy() * counts
     unspaced = sizes[pc.match_substring_regex(table["word"], _UNSPACED).to_numpy()].sum()
-    tokeniser = Tokeniser.of(settings.tokens)
-    stop_words = pa.array(map(tokeniser.word, settings.vocabulary.stop_words), pa.large_string())
-    table = table.filter((pc.field("count") >= settings.vocabulary.min_count) & ~pc.field("word").isin(stop_words))
+    is_pooled = Lemmas.read(lemmas).knows(table["word"])
     repeated = _totals([repeats.file("counts", part) for part in np.flatnonzero(repeats.result)], bucket)
     surplus = repeated["count"].take(pc.index_in(table["word"], repeated["word"])).fill_null(0)
-    table = pa.table({"word": table["word"], "count": pc.subtract(table["count"], surplus)})
-    return _most_frequent(table, settings.vocabulary.max_size), int(unspaced), int(sizes.sum())
+    table = pa.table({"word": table["word"], "count": pc.subtract(table["count"], surplus), "all": counts})
+    frequent = table.filter(~is_pooled & (counts >= settings.min_count))
+    frequent = _most_frequent(frequent, settings.max_size + len(settings.stop_words))
+    return pa.concat_tables([frequent, table.filter(is_pooled)]), int(unspaced), int(sizes.sum())
 
 
 def _totals(files: list[str], bucket: int) -> pa.Table:
@@ -142,6 +162,8 @@ def _load(uri: str) -> tuple[Vocabulary, dict[str, int]]:
     arrays = read_bucket(uri)
     vocabulary = Vocabulary(unpack_words(arrays["words"]), np.array(arrays["counts"]))
     ids = ids_of(vocabulary.words)
+    if inflections := InflectionArrays.within(arrays):
+        ids.update(zip(unpack_words(inflections.forms), inflections.words.tolist(), strict=True))
     halves = unpack_words(arrays["pairs"])
     for pair in zip(halves[0::2], halves[1::2], strict=True):
         ids.update(dict.fromkeys(pair, ids[pseudowords.name(pair)]))

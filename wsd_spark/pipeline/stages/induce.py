@@ -7,15 +7,17 @@ from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from wsd_spark import storage
 from wsd_spark.arrays import Array
 from wsd_spark.config.settings import Settings
 from wsd_spark.methods.method import Inducer, Product
 from wsd_spark.methods.table import METHODS
-from wsd_spark.model.layout import N_CONTEXT_WORDS, SenseArrays
+from wsd_spark.model.layout import N_CONTEXT_WORDS, FitArrays, SenseArrays
 from wsd_spark.pipeline.runtime.exchange import Bucket, join_buckets, read_bucket, write_buckets
 from wsd_spark.pipeline.runtime.work import Stage, Work, new_attempt, once_per_worker
+from wsd_spark.pipeline.stages import fit
 from wsd_spark.pipeline.stages.centroids import write_centroids
 from wsd_spark.pipeline.stages.count import Corpus
 from wsd_spark.pipeline.stages.examples import ExamplePlaces, SampleTags, choose_examples
@@ -56,6 +58,10 @@ class _Induction:
     def predecessor(self) -> Predecessor | None:
         return self.previous.predecessor(self.corpus.vocabulary) if self.previous else None
 
+    @cached_property
+    def fit_features(self) -> Array:
+        return read_bucket(self.stage.file("words"))[FitArrays.features]
+
     def holds_senses_of(self, word: int) -> bool:
         if not (self.previous and self.previous.holds_senses and self.predecessor):
             return False
@@ -83,6 +89,10 @@ def induce_senses(
     """
 
     def run(stage: Stage) -> int:
+        if described:
+            with threadpool_limits(1):  # sums are then in the same order on any number of cores
+                word_vectors = make_inducer(corpus, learnt, settings).word_vectors
+                write_buckets(stage.file("words"), [fit.word_arrays(word_vectors, corpus.vocabulary.counts)])
         job = _Induction(stage, corpus, learnt, windows, settings, previous, described, centroids)
         n_buckets = len(windows.result) - 1
         work.map("Inducing senses", partial(_induce, job), range(n_buckets))
@@ -100,8 +110,8 @@ def read_mixtures(senses: Stage) -> Mixtures:
 
 
 def read_descriptions(senses: Stage) -> dict[str, Array]:
-    """Some of the `SenseArrays`."""
-    return join_buckets(_read(senses, _Piece.descriptions))
+    """Some of the `SenseArrays`, and the `FitArrays`."""
+    return join_buckets(_read(senses, _Piece.descriptions)) | join_buckets([read_bucket(senses.file("words"))])
 
 
 def read_example_places(senses: Stage) -> ExamplePlaces | None:
@@ -152,6 +162,7 @@ def _describe(
         vectors=unpadded([word.vectors for word in found]),
         context_words=bags.telling_words(sample.windows, sample.passages, labels, len(numbers), N_CONTEXT_WORDS),
     )
+    descriptions |= fit.sense_arrays(job.fit_features, sample, labels, len(numbers))
     if centroids := [word.centroids for word in found if word.centroids is not None]:
         descriptions |= SenseArrays.pack(centroids=unpadded(centroids))
     if substitutes := [word.substitutes for word in found if word.substitutes is not None]:

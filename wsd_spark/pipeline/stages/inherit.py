@@ -42,7 +42,7 @@ def inherit(work: Work, lineage: Lineage, settings: Settings) -> Inheritance:
             work.progress.note("The previous model is damaged, so its senses are recognised by their context words.")
         else:
             write_buckets(stage.file("model"), [contents.arrays])
-        retired = lineage.retired(lineage.previous.catalogue if contents else None)
+        retired = lineage.retired(lineage.unedited.catalogue if contents else None)
         write_buckets(stage.file("retired"), [retired_arrays(retired)])
         return contents.manifest.to_json() if contents else None
 

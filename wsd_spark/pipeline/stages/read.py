@@ -36,6 +36,8 @@ class _Stored(NamedTuple):
 def read_corpus(work: Work, plan: InputPlan, stamps: object, settings: Settings) -> Stage:
     """The result's `digest` is of the text itself, so files that were only touched or copied give the same one."""
 
+    tokeniser = Tokeniser.of(settings).to_json()
+
     def run(stage: Stage) -> dict[str, Any]:
         n_buckets = sum(part.size for part in plan.parts) // _BYTES_PER_BUCKET + 1
         results = work.map("Reading", partial(_read, stage, settings, n_buckets), list(enumerate(plan.parts)))
@@ -48,12 +50,12 @@ def read_corpus(work: Work, plan: InputPlan, stamps: object, settings: Settings)
             "parts": list(parts),
             "buckets": n_buckets,
             "tokens": sum(n_tokens for n_tokens, _ in parts.values()),
-            "digest": digest(parts, n_buckets, settings.tokens),
+            "digest": digest(parts, n_buckets, tokeniser),
             "tally": tally.to_json(),
         }
 
     labels = [span.label for part in plan.parts for span in part.spans]
-    return work.stage("text", [stamps, labels, settings.input, settings.tokens], run)
+    return work.stage("text", [stamps, labels, settings.input, tokeniser], run)
 
 
 def part_file(text: Stage, kind: str, part: int) -> str:
@@ -76,7 +78,7 @@ def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings:
     checksum = 0
     size = 0
     packed = []
-    indexer, ids = growing_indexer(Tokeniser.of(settings.tokens))
+    indexer, ids = growing_indexer(Tokeniser.of(settings))
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with (
         storage.open_write(stage.file("documents", name)) as file,
@@ -93,7 +95,7 @@ def _store(stage: Stage, name: str, batches: Iterator[pa.RecordBatch], settings:
     words = list(ids)
     arrays["documents"] = offsets_of(arrays["documents"])
     write_buckets(stage.file("tokens", name), [{**arrays, "words": pack_words(words)}])
-    counts = np.bincount(arrays["tokens"] + 1, minlength=1)[1:]
+    counts = np.bincount(arrays["tokens"] + 1, minlength=1 + len(words))[1:]
     hashes = hashes_of(words)
     write_buckets(stage.file("counts", name), counts_by_word(words, hashes, counts, n_buckets))
     pieces = digest_pieces(Stream(arrays["tokens"], arrays["marks"]), hashes)

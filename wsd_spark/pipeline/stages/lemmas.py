@@ -1,0 +1,64 @@
+"""Counting a word's inflected forms with it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark.arrays import Array
+from wsd_spark.config.settings import Settings
+from wsd_spark.model.layout import InflectionArrays
+from wsd_spark.pipeline.runtime.exchange import read_bucket, write_buckets
+from wsd_spark.text.lemmas import lemmas_by_form
+from wsd_spark.text.tokeniser import Tokeniser
+from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
+
+
+class Lemmas(NamedTuple):
+    """Empty without `vocabulary.lemmas`."""
+
+    forms: pa.Array
+    lemmas: pa.Array
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Lemmas":
+        tokeniser = Tokeniser.of(settings)
+        named = *settings.vocabulary.terms, *settings.senses.words, *settings.vocabulary.stop_words
+        table = {}
+        if settings.vocabulary.lemmas:
+            table = lemmas_by_form(settings.language, tokeniser, list(map(tokeniser.spelling, named)))
+        return cls(_strings(list(table)), _strings(list(table.values())))
+
+    @classmethod
+    def read(cls, uri: str) -> "Lemmas":
+        return cls(**{name: _strings(unpack_words(packed)) for name, packed in read_bucket(uri).items()})
+
+    def write(self, uri: str) -> None:
+        write_buckets(uri, [{name: pack_words(column.to_pylist()) for name, column in self._asdict().items()}])
+
+    def knows(self, words: pa.ChunkedArray) -> Array:
+        """Whether each word's count is only part of its lemma's."""
+        return pc.is_in(words, pa.concat_arrays([self.forms, self.lemmas])).to_numpy()
+
+    def pooled(self, counts: pa.Table) -> pa.Table:
+        """A table of words with their counts, summed by lemma."""
+        lemmas = pc.coalesce(self.lemmas.take(pc.index_in(counts["word"], self.forms)), counts["word"])
+        columns = counts.column_names[1:]
+        sums = counts.set_column(0, "word", lemmas).group_by("word", use_threads=False)
+        return sums.aggregate([(name, "sum") for name in columns]).rename_columns(["word", *columns])
+
+    def inflections(self, vocabulary: Vocabulary, counts: pa.Table) -> dict[str, Array]:
+        """The `InflectionArrays` of a vocabulary, with the forms that the corpus lacks too."""
+        words = pc.index_in(self.lemmas, _strings(list(vocabulary.words)))
+        seen = counts["count"].take(pc.index_in(self.forms, counts["word"].combine_chunks())).fill_null(0)
+        table = pa.table({"form": self.forms, "word": words, "count": seen}).drop_null()
+        if not len(table):
+            return {}
+        table = table.sort_by([("count", "descending"), ("form", "ascending")])
+        forms = pack_words(table["form"].to_pylist())
+        return InflectionArrays.pack(forms=forms, words=np.asarray(table["word"]), counts=np.asarray(table["count"]))
+
+
+def _strings(words: list[str]) -> pa.Array:
+    return pa.array(words, pa.large_string())
