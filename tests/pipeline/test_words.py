@@ -61,7 +61,7 @@ def test_whatever_senses_words_names_is_a_term(sh, corpus):
 @pytest.mark.parametrize(
     ("language", "lemma", "seen", "unseen"),
     [
-        ("en", "jaguar", ["Jaguars", "jaguars"], "jaguar"),
+        ("en", "jaguar", ["jaguar", "Jaguars"], "jaguars"),
         ("en", "write", ["wrote", "writes", "write"], "written"),
         ("fr", "avocat", ["avocat", "avocats"], "avocates"),
         ("sv", "bank", ["banken", "bankerna", "bank"], "bankernas"),
@@ -85,15 +85,17 @@ def test_inflected_forms_share_their_words_senses(sh, corpus, language, lemma, s
     assert (vectors.targets[vectors.vocabulary.find(seen[1])] == vectors.targets[model.word_id(lemma)]).all()
 
 
-def test_forms_reach_min_count_together_and_a_term_stays_itself(sh, corpus):
-    Path("text.txt").write_text(corpus.read_text() + "jaguar taaa jaguars\n" * 3 + "Windows taaa window\n" * 5)
-    lemmas = "--set language=en --set vocabulary.lemmas=true --set method=adagram"
+def test_forms_reach_min_count_together_and_terms_and_names_stay_themselves(sh, corpus):
+    Path("text.txt").write_text(
+        corpus.read_text() + "jaguar taaa jaguars\n" * 3 + "Windows taaa window\n" * 5 + "Wales taaa\n" * 200
+    )
+    lemmas = "--set vocabulary.count_repeats=true --set language=en --set vocabulary.lemmas=true --set method=adagram"
     sh(f"""build text.txt --out m {lemmas} --set 'vocabulary.terms=["Windows"]'""")
     sh("export m --format adagram --out m.adagram")
     sh("import m.adagram --out back")
     for name in "m", "back":
-        tags = wsd_spark.load(name).tag(["jaguars windows window"])[0]
-        assert [tag.word for tag in tags] == ["jaguar", "windows", "window"]
+        tags = wsd_spark.load(name).tag(["jaguars windows window wales"])[0]
+        assert [tag.word for tag in tags] == ["jaguar", "windows", "window", "wales"]
 
 
 @pytest.mark.parametrize(

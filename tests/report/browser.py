@@ -9,6 +9,8 @@ from itertools import count
 
 _FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"  # noqa: E501
 
+_KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowRight": 39, "ArrowDown": 40}
+
 
 class Page:
     def __init__(self, process):
@@ -26,11 +28,13 @@ class Page:
         self._process.stdin.write(b"\0")
         return self._until(lambda message: message.get("id") == number)["result"]
 
-    def open(self, path, width=1280, height=800):
+    def open(self, path, width=1280, height=800, address=""):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
-        self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
-        self._until(lambda message: message.get("method") == "Page.loadEventFired")
+        for url in "about:blank", path.as_uri() + address:
+            self.events.clear()
+            self.call("Page.navigate", url=url)
+            self._until(lambda message: message.get("method") == "Page.loadEventFired")
+        self.value("ready")
 
     def value(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
@@ -45,11 +49,41 @@ class Page:
         self.call("Input.insertText", text=text)
 
     def point_at(self, selector):
-        x, y = self.value(
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", **self._middle(selector))
+
+    def click(self, selector):
+        place = self._middle(selector)
+        for kind in "mouseMoved", "mousePressed", "mouseReleased":
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        self.settle()
+
+    def tap(self, selector):
+        for kind, points in ("touchStart", [self._middle(selector)]), ("touchEnd", []):
+            self.call("Input.dispatchTouchEvent", type=kind, touchPoints=points)
+        self.settle()
+
+    def press(self, key):
+        for kind in "rawKeyDown", "keyUp":
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=_KEY_CODES[key])
+
+    def back(self):
+        self.value("new Promise(done => { addEventListener('popstate', done, {once: true}); history.back(); })")
+        self.settle()
+
+    def settle(self):
+        self.value("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def is_in_view(self, selector):
+        box = f"document.querySelector({json.dumps(selector)}).getBoundingClientRect()"
+        return self.value(f"{box}.top > -1 && {box}.bottom < innerHeight + 1")
+
+    def _middle(self, selector):
+        place = self.value(
             f"{{const e = document.querySelector({json.dumps(selector)}); e.scrollIntoView({{block: 'nearest'}});"
-            "const box = e.getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2]}"
+            "const box = e.getBoundingClientRect(); ({x: box.x + box.width / 2, y: box.y + box.height / 2})}"
         )
-        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
+        self.settle()
+        return place
 
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])

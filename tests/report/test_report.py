@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -12,7 +13,7 @@ from wsd_spark.model.manifest import ScoreRecord
 from wsd_spark.opening import model_of
 from wsd_spark.outputs.destination import Destination
 from wsd_spark.report.page import write_report
-from wsd_spark.report.words import choose_words, describe_word
+from wsd_spark.report.words import choose_words, pictured_examples
 
 
 @pytest.fixture(scope="module")
@@ -44,8 +45,8 @@ def test_named_words_come_first_and_then_the_most_ambiguous(model):
 
 
 def test_the_cloud_separates_planted_senses(model):
-    senses = describe_word(model, model.word_id("bank"))["senses"]
-    one, other = (np.array([example["at"][0] for example in sense["examples"]]) for sense in senses)
+    senses = pictured_examples(model, model.word_id("bank"))
+    one, other = (np.array([example["at"][0] for example in sense]) for sense in senses)
     assert one.max() + 500 < other.min() or other.max() + 500 < one.min()
 
 
@@ -54,8 +55,9 @@ def test_search_shows_a_words_senses_and_pointing_shows_a_sentence(page, report,
     page.open(report)
     assert page.texts(".sense .key") == ["loan#1"]
     page.search("BAN")
+    assert (page.texts("#words a"), page.texts(".sense")) == (["bank"], [])
+    page.search("BANK")
     senses = model.senses("bank")
-    assert page.texts("#words a") == ["bank"]
     assert page.texts(".sense .key") == [sense.key for sense in senses]
     assert page.texts(".sense .label") == [sense.label for sense in senses]
     bars = "[...document.querySelectorAll('.sense .bar i')].map(i => i.offsetWidth / i.parentNode.offsetWidth)"
@@ -67,8 +69,94 @@ def test_search_shows_a_words_senses_and_pointing_shows_a_sentence(page, report,
     for selector, expected in ("circle:first-child", examples[0]), ("circle:last-child", examples[-1]):
         page.point_at(selector)
         assert tuple(page.texts("#sentence .key, #sentence blockquote")) == expected
-    page.search("no such word")
-    assert page.value("document.getElementById('absent').checkVisibility()")
+
+
+@pytest.mark.parametrize(
+    ("address", "keys", "marked", "notice"),
+    [
+        ("#taab", ["taab#1"], [], ""),
+        ("#Rock", ["rock#1", "rock#2"], [], ""),
+        ("#rock#2", ["rock#1", "rock#2"], ["rock#2"], ""),
+        ("#rock#7", ["rock#1", "rock#2"], [], "The sense rock#7 is not in the model."),
+        ("#roc", [], [], "This word is not in the model."),
+        ("#100%", [], [], "This word is not in the model."),
+    ],
+)
+def test_an_address_shows_that_word_or_says_that_the_model_lacks_it(page, report, address, keys, marked, notice):
+    page.open(report, address=address)
+    assert (page.texts(".sense .key"), page.texts(".marked .key"), page.texts("#notice")) == (keys, marked, [notice])
+
+
+def test_every_neighbour_leads_to_its_sense_marked_and_in_view(page, report):
+    page.open(report, 360, 400, "#loan")
+    assert page.texts(".sense dd > a") == page.texts(".sense dd > *")
+    (key,) = page.texts(".sense dd:nth-of-type(2) a:first-child")
+    page.click(".sense dd:nth-of-type(2) a")
+    assert page.texts(".marked .key") == [key]
+    assert page.is_in_view(".marked h3")
+
+
+def test_back_returns_to_the_word_and_the_place(page, report):
+    page.open(report, 1280, 400)
+    for typed in "b", "ba", "bank":
+        page.search(typed)
+    page.point_at(".sense:last-child dd:last-child a")
+    place = page.value("scrollY")
+    page.click(".sense:last-child dd:last-child a")
+    assert (place > 0, page.value("scrollY"), page.texts("#word bdi") == ["bank"]) == (True, 0, False)
+    page.back()
+    assert (page.value("scrollY"), page.value("document.title")) == (place, "bank · Senses of model")
+    page.back()
+    assert page.texts("#word bdi") == ["loan"]
+
+
+@pytest.mark.parametrize(("width", "height"), [(640, 400), (360, 640), (1280, 800)])
+def test_the_cloud_and_its_sentence_are_in_view_together(page, report, width, height):
+    page.open(report, width, height, "#bank")
+    page.point_at("circle")
+    page.value("cloud.scrollIntoView()")
+    assert page.is_in_view("#cloud")
+    assert page.is_in_view("#sentence")
+
+
+def test_the_cloud_works_by_mouse_key_and_touch(page, report):
+    page.open(report, address="#bank")
+    for _ in range(2):
+        page.press("Tab")
+    page.press("ArrowRight")
+    assert page.texts("#sentence .key") == ["bank#1"]
+    page.click("circle:last-child")
+    page.point_at("circle:first-child")
+    assert page.texts("#sentence .key") == ["bank#2"]
+    page.press("Escape")
+    page.point_at("circle:nth-child(2)")
+    assert page.texts("#sentence .key") == ["bank#1"]
+    assert page.texts("#legend button") == ["bank#1", "bank#2"]
+    page.click("#legend button")
+    assert 0 < len(page.texts("circle.faded")) < len(page.texts("circle"))
+    page.open(report, 360, 640, "#bank")
+    page.call("Input.dispatchMouseEvent", type="mouseMoved", x=0, y=0)
+    page.tap("summary")
+    assert (page.value("document.querySelector('details').open"), page.texts("circle.faded")) == (True, [])
+    page.tap("circle:last-child")
+    assert page.texts("#sentence .key") == ["bank#2"]
+
+
+def test_the_arrow_keys_lead_from_the_search_through_the_list(page, report):
+    page.open(report)
+    page.search("ba")
+    page.press("ArrowDown")
+    assert page.texts("#words a:focus") == page.texts("#words a")[:1] != []
+
+
+def test_words_past_the_limit_are_said_to_be_in_the_model(page, command, ice_path, tmp_path, monkeypatch):
+    monkeypatch.setattr("wsd_spark.report.entries.MOST_WORDS", 20)
+    last, before = list(wsd_spark.load(ice_path))[:-3:-1]
+    command("report", ice_path, "--out", tmp_path / "r.html", "--word", before)
+    page.open(tmp_path / "r.html", address=f"#{last}")
+    assert "in the model, but too rare" in page.texts("#notice")[0]
+    page.search(before)
+    assert page.texts(".sense .key") == [f"{before}#1"]
 
 
 @pytest.mark.parametrize("width", [360, 1280])
@@ -80,6 +168,9 @@ def test_the_overview_is_there_and_nothing_overflows(page, report, ice_path, wid
     counts = np.bincount(np.diff(wsd_spark.load(ice_path).catalogue.offsets))[1:]
     assert page.texts("#histogram td:last-child") == [f"{count:,}" for count in counts]
     assert page.value("document.querySelector('#curve polyline').points.length") == 8
+    assert "training.epochs4" in page.texts("#settings tr")
+    assert "this build made 4" in page.texts("#curve p")[0]
+    assert re.search(r"20\d\d-\d\d-\d\d", page.texts("header p")[0])
 
 
 def test_markup_stays_text_everywhere(page, tmp_path):

@@ -13,9 +13,9 @@ def report(
     model: ModelPath,
     out: Annotated[str, typer.Option("--out", metavar="FILE", help="The HTML file to write.")],
     words: Annotated[
-        list[str] | None, typer.Option("--word", metavar="WORD", help="Add this word; repeatable.")
+        list[str] | None, typer.Option("--word", metavar="WORD", help="Show its examples too; repeatable.")
     ] = None,
-    top: Annotated[int, typer.Option(min=0, metavar="N", help="How many of the most ambiguous words to hold.")] = 150,
+    top: Annotated[int, typer.Option(min=0, metavar="N", help="Ambiguous words that get examples.")] = 150,
     force: Force = False,
 ) -> None:
     """Write one offline HTML page that shows a model's senses."""

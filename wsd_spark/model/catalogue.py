@@ -1,7 +1,7 @@
 """A model's senses by number: their keys, and what is stored to describe them."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from wsd_spark.arrays import Array, offsets_of, owners, runs
 from wsd_spark.errors import UnknownWordError
@@ -26,6 +26,7 @@ class Catalogue:
         self.vocabulary = WordArrays(contents.arrays).vocabulary()
         self.offsets = self._senses.sense_offsets
         self.priors = self._senses.priors
+        self._latest_labels = lru_cache(1)(self.labels)  # a word's senses are mostly described in a row
 
     def __len__(self) -> int:
         return len(self.priors)
@@ -109,14 +110,21 @@ class Catalogue:
             name=self.names.get(sense),
         )
 
-    def _label(self, sense: int) -> str:
-        word = self.word(sense)
+    def labels(self, word: int) -> list[str]:
+        """Of a word's senses."""
+        senses = self.of_word(word)
+        spelling = self.headwords.words[word]
         if self._sense_rows.substitutes is None:
-            neighbours = list(map(self.word, _ids(self._sense_rows.neighbours, sense)))
-            return label(word, by_context(self.context_words(sense), neighbours))
-        senses = self.of_word(self.headword_of[sense])
-        candidates = {one: by_substitutes(self.substitutes(one), self.context_words(one)) for one in senses}
-        return label(word, candidates.pop(sense), list(candidates.values()))
+            return [label(spelling, by_context(self.context_words(one), self._near_words(one))) for one in senses]
+        candidates = [by_substitutes(self.substitutes(one), self.context_words(one)) for one in senses]
+        return [label(spelling, own, [other for other in candidates if other is not own]) for own in candidates]
+
+    def _near_words(self, sense: int) -> list[str]:
+        return list(map(self.word, _ids(self._sense_rows.neighbours, sense)))
+
+    def _label(self, sense: int) -> str:
+        word = int(self.headword_of[sense])
+        return self._latest_labels(word)[sense - self.offsets[word]]
 
     def examples(self, sense: int, most: int | None = None) -> list[Example]:
         """The stored sample of a sense's occurrences: a few typical ones, and then the rest, clearest first."""

@@ -1,13 +1,23 @@
 """What a report shows of the whole model. A part that the model has no record of is empty."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
+from wsd_spark import storage
 from wsd_spark.model.facts import corpus_facts, size_facts
+from wsd_spark.model.manifest import BuildRecord
 from wsd_spark.model.model import Model
+from wsd_spark.model.stored import MANIFEST
 
 _LAST_BAR = 8
+_PATHS = "ice.vectors", "ice.write_centroids"
+_METHODS = {
+    "ice": "clustering the contexts of each word (ICE, for instance-context embeddings)",
+    "adagram": "training several vectors for each word (AdaGram, for adaptive skip-gram)",
+    "lexicon": "fitting word vectors to a dictionary",
+}
 
 
 def overview(model: Model) -> dict[str, Any]:
@@ -20,7 +30,31 @@ def overview(model: Model) -> dict[str, Any]:
         "histogram": _histogram(np.bincount(np.minimum(n_senses, _LAST_BAR))[1:].tolist()),
         "curve": _curve(manifest.build.curve if manifest.build else []),
         "evaluation": manifest.evaluation or [],
+        "method_in_words": _METHODS.get(manifest.method, "a network that was trained on labelled sentences"),
+        "date": _date(model),
+        "settings": _settings(manifest.build) if manifest.build else {},
     }
+
+
+def _date(model: Model) -> str:
+    """A model records none, so that the same input gives the same bytes."""
+    entry = storage.stat(storage.join(model.contents.uri, MANIFEST)) if model.contents.uri else None
+    return datetime.fromtimestamp(entry.modified_ns / 1e9, UTC).strftime("%Y-%m-%d") if entry else ""
+
+
+def _settings(build: BuildRecord) -> dict[str, str]:
+    """Those that shaped the senses. Paths and lists of words stay out of a page that may be passed on."""
+    method = build.settings["method"]
+    sections = "tokens", "vocabulary", "training", "senses", method
+    shown = {f"{section}.{key}": value for section in sections for key, value in build.settings[section].items()}
+    shown = {"seed": build.settings["seed"], **shown}
+    return {key: _shown(value) for key, value in shown.items() if key not in _PATHS}
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return f"{len(value):,} listed"
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _histogram(counts: list[int]) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""The words that a report holds, and what it shows of each."""
+"""The words that a report features, with their examples and clouds."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -17,9 +17,12 @@ _FEWEST_DOTS = 8
 
 
 def choose_words(model: Model, named: Sequence[str], top: int) -> list[int]:
-    """The named words, then the `top` frequent words whose senses differ most and are most evenly used."""
+    """The named words, up to `top` whose senses have names, and then the `top` most clearly ambiguous."""
     headwords = model.catalogue.headwords
     chosen = dict.fromkeys(map(model.word_id, named))
+    chosen |= dict.fromkeys(
+        islice(dict.fromkeys(model.catalogue.headword_of[list(model.catalogue.names)].tolist()), top)
+    )
     is_candidate = (np.diff(model.catalogue.offsets) > 1) & ~function_words(headwords.counts, least_share=0)
     by_count = np.argsort(-headwords.counts, kind="stable")
     candidates = by_count[is_candidate[by_count]][: max(_FREQUENT, top)].tolist()
@@ -42,20 +45,11 @@ def _ambiguity(model: Model, word: int) -> float:
     return float(model.catalogue.priors[first : first + 2].prod() * distance**2)
 
 
-def describe_word(model: Model, word: int) -> dict[str, Any]:
-    catalogue = model.catalogue
-    ids = model.catalogue.of_word(word)
-    senses = map(catalogue.describe, ids)
-    examples = list(map(catalogue.examples, ids))
+def pictured_examples(model: Model, word: int) -> list[list[dict[str, Any]]]:
+    """For each sense."""
+    examples = list(map(model.catalogue.examples, model.catalogue.of_word(word)))
     places = iter(_cloud(model, [example for own in examples for example in own]))
-    return {
-        "word": catalogue.headwords.words[word],
-        "count": int(catalogue.headwords.counts[word]),
-        "senses": [
-            {**sense._asdict(), "examples": [_occurrence(example, next(places, None)) for example in own]}
-            for sense, own in zip(senses, examples, strict=True)
-        ],
-    }
+    return [[_occurrence(example, next(places, None)) for example in own] for own in examples]
 
 
 def _occurrence(example: Example, place: list[int] | None) -> dict[str, Any]:

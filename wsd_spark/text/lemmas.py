@@ -6,6 +6,7 @@ from wsd_spark.errors import SettingsError
 from wsd_spark.text.tokeniser import Tokeniser
 
 _SHORTEST_FORM = 3  # shorter ones, such as "us", are as often abbreviations
+_NOT_IN_A_WORD = set(" -.")  # the lists also spell out numbers and abbreviations
 
 
 def check_language(language: str) -> None:
@@ -28,7 +29,7 @@ def lemmas_by_form(language: str, tokeniser: Tokeniser, kept: Collection[str]) -
     for listed_form, listed_lemma in DefaultDictionaryFactory().get_dictionary(language).items():
         form, lemma = tokeniser.word(listed_form), tokeniser.word(listed_lemma)
         is_outranked = form in lemmas and listed_form != form  # a name gives way to the common word
-        if form != lemma and not is_outranked and " " not in lemma:
+        if form != lemma and not is_outranked and _NOT_IN_A_WORD.isdisjoint(lemma):
             lemmas[form] = lemma
     words = {*lemmas.values(), *kept}
     return {form: lemma for form, lemma in lemmas.items() if form not in words and len(form) >= _SHORTEST_FORM}

@@ -92,6 +92,7 @@ def count_words(
                 "Segment it first (`wsd-spark text` prints it), then build with --set tokens.split=whitespace."
             )
         by_form = pa.concat_tables([table for table, _, _ in results])
+        lemmas = lemmas.borne_out(by_form)
         stop_words = pa.array(map(Tokeniser.of(settings).spelling, settings.vocabulary.stop_words), pa.large_string())
         is_wanted = (pc.field("all") >= settings.vocabulary.min_count) & ~pc.field("word").isin(stop_words)
         table = lemmas.pooled(by_form).filter(is_wanted)

@@ -14,6 +14,8 @@ from wsd_spark.text.lemmas import lemmas_by_form
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
 
+_MOST_EXCESS = 100
+
 
 class Lemmas(NamedTuple):
     """Empty without `vocabulary.lemmas`."""
@@ -41,6 +43,12 @@ class Lemmas(NamedTuple):
         """Whether each word's count is only part of its lemma's."""
         return pc.is_in(words, pa.concat_arrays([self.forms, self.lemmas])).to_numpy()
 
+    def borne_out(self, counts: pa.Table) -> "Lemmas":
+        """Without the forms that a corpus has far more often than their lemmas, as *Wales* and *wale*."""
+        of_forms, of_lemmas = (_counts_of(words, counts) for words in self)
+        is_plausible = of_forms <= _MOST_EXCESS * (of_lemmas + 1)
+        return Lemmas(self.forms.filter(is_plausible), self.lemmas.filter(is_plausible))
+
     def pooled(self, counts: pa.Table) -> pa.Table:
         """A table of words with their counts, summed by lemma."""
         lemmas = pc.coalesce(self.lemmas.take(pc.index_in(counts["word"], self.forms)), counts["word"])
@@ -51,13 +59,16 @@ class Lemmas(NamedTuple):
     def inflections(self, vocabulary: Vocabulary, counts: pa.Table) -> dict[str, Array]:
         """The `InflectionArrays` of a vocabulary, with the forms that the corpus lacks too."""
         words = pc.index_in(self.lemmas, _strings(list(vocabulary.words)))
-        seen = counts["count"].take(pc.index_in(self.forms, counts["word"].combine_chunks())).fill_null(0)
-        table = pa.table({"form": self.forms, "word": words, "count": seen}).drop_null()
+        table = pa.table({"form": self.forms, "word": words, "count": _counts_of(self.forms, counts)}).drop_null()
         if not len(table):
             return {}
         table = table.sort_by([("count", "descending"), ("form", "ascending")])
         forms = pack_words(table["form"].to_pylist())
         return InflectionArrays.pack(forms=forms, words=np.asarray(table["word"]), counts=np.asarray(table["count"]))
+
+
+def _counts_of(words: pa.Array, counts: pa.Table) -> Array:
+    return np.asarray(counts["count"].take(pc.index_in(words, counts["word"].combine_chunks())).fill_null(0))
 
 
 def _strings(words: list[str]) -> pa.Array:
