@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -102,8 +104,26 @@ def test_induced_senses_link_to_the_dictionary_or_are_new(command, induced_path,
     assert command("link", fitted_path, induced_path)[0] == 2
 
 
-def test_report_and_export_accept_it(command, fitted_path, tmp_path):
-    assert command("report", fitted_path, "--out", tmp_path / "r.html")[0] == 0
+def test_links_become_names_through_an_edits_file(sh, induced_path, fitted_path):
+    shutil.copytree(induced_path, "m")
+    sh(f"link m {fitted_path} --edits names.toml")
+    sh("edit m names.toml")
+    names = [sense.name for word in ("bank", "rock") for sense in wsd_spark.load("m").senses(word)]
+    assert names == ["bank.money", "bank.river", "rock.music", None]
+    assert "bank#2 (bank.river)" in sh(f"link m {fitted_path} bank")
+    sh.fails(f"link m {fitted_path} --edits names.toml", "add --force")
+
+
+def test_lemmas_with_symbols_are_matched_with_their_punctuation(sh, induced_path):
+    lemmas = "C++", "C#", "C", "U.S.", "us", "AT&T", "bank"
+    Path("senses.csv").write_text("word,sense,gloss\n" + "".join(f"{one},{one}.1,taaa\n" for one in lemmas))
+    sh(f"fit-lexicon {induced_path} senses.csv --out m")
+    model = wsd_spark.load("m")
+    (tags,) = model.tag(["She writes C++ and C# but not C. The U.S. told us of AT&T. Look at t-shirts and vitamin C"])
+    assert [tag.sense for tag in tags] == [f"{one}.1" for one in (*lemmas[:-1], "C")]
+    assert model.disambiguate("c#", "C or C#, taaa").sense == "C#.1"
+
+
+def test_export_accepts_it(command, fitted_path, tmp_path):
     assert command("export", fitted_path, "--format", "word2vec", "--out", tmp_path / "v.txt")[0] == 0
-    assert "bank.river" in (tmp_path / "r.html").read_text()
     assert "\nbank.river " in (tmp_path / "v.txt").read_text()

@@ -202,6 +202,15 @@ def test_a_model_with_no_examples_or_build_record_has_a_report(page, command, tm
     assert page.value("[figure.checkVisibility(), !!document.getElementById('curve')]") == [False, False]
 
 
+def test_a_dictionarys_senses_have_their_keys_and_glosses(page, command, fitted_path, tmp_path):
+    command("report", fitted_path, "--out", tmp_path / "r.html")
+    page.open(tmp_path / "r.html", address="#bank#bank.river")
+    assert page.texts(".marked .key") == ["bank.river"]
+    assert page.texts(".sense .label") == [
+        sense.gloss or sense.label for sense in wsd_spark.load(fitted_path).senses("bank")
+    ]
+
+
 def test_an_unknown_word_writes_nothing(command, ice_path, tmp_path):
     code, _, error = command("report", ice_path, "--out", tmp_path / "r.html", "--word", "bnak")
     assert code == 2, error

@@ -404,3 +404,19 @@ def test_centroids_around_the_model_are_refused_before_any_work(sh, folder):
     corpus()
     sh.fails(f"{BUILD} --set ice.write_centroids={folder}", "its own folder")
     assert not Path("m.work").exists()
+
+
+def test_diff_lists_new_words_apart_from_new_senses_and_can_be_narrowed(sh, ice_path, tmp_path):
+    changed = {"bank": (0, 1, 2), "rock": (2, 3), "bass": (4, 5), "novel": (6,)}
+    sh(f"build {write_corpus(tmp_path / 'b.txt', ambiguous=changed)} --out m --previous {ice_path}")
+    found = [(row["change"], row["key"]) for row in sh.json(f"diff {ice_path} m --min-change 0.5")]
+    assert sorted(found) == [
+        ("appeared", "bank#3"),
+        ("lost word", "crane#1"),
+        ("lost word", "crane#2"),
+        ("new word", "novel#1"),
+    ]
+    narrowed = sh.json(f"diff {ice_path} m --word Bank --word novel")
+    assert {row["key"] for row in narrowed} == {"bank#1", "bank#2", "bank#3", "novel#1"}
+    assert [row["occurrences"] for row in narrowed] == sorted((row["occurrences"] for row in narrowed), reverse=True)
+    sh.fails(f"diff {ice_path} m --word bnak", "does not know")

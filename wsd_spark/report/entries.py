@@ -49,7 +49,7 @@ def packed_entries(model: Model, featured: Sequence[int]) -> str:
 
     def entry(word: int) -> list[Any]:
         senses = catalogue.of_word(word)
-        labels = catalogue.labels(word) if is_induced else [catalogue.describe(one, 0).gloss for one in senses]
+        labels = catalogue.labels(word) if is_induced else [_gloss(catalogue, one) for one in senses]
         rows = [
             [_key(catalogue, one, is_induced), label, catalogue.names.get(one), priors[one], *related[one]]
             for one, label in zip(senses, labels, strict=True)
@@ -59,6 +59,11 @@ def packed_entries(model: Model, featured: Sequence[int]) -> str:
     lines = [_to_json(entry(word)) if is_held else "" for word, is_held in enumerate(words_held(model, featured))]
     content = "\n".join([_to_json(index), *lines]).encode(errors="replace")
     return base64.b64encode(gzip_ng.compress(content, compresslevel=6, mtime=0)).decode()
+
+
+def _gloss(catalogue: Catalogue, sense: int) -> str:
+    described = catalogue.describe(sense, n_examples=0)
+    return described.gloss or described.label
 
 
 def _key(catalogue: Catalogue, sense: int, is_induced: bool) -> int | str:
