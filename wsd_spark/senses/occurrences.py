@@ -17,6 +17,7 @@ class Occurrences(NamedTuple):
     """A row for each, with the target in the middle and boundaries from the paragraph's ends outwards."""
     passages: Array  # occurrences with the same number here share a topic
     earlier: Array | None = None  # the posteriors that a previous model gives them, if it knows the word
+    is_inflected: bool = False  # whether a good share of them are other forms of the word, as only with lemmas
 
     @property
     def cases(self) -> Array:

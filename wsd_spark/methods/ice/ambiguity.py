@@ -37,6 +37,8 @@ _USUAL_LIKENESS = 0.73
 _USUAL_SHARE, _USUAL_COUNT = 2e-5, 1240
 # What is added to that. Each pair is some values of a measure, and the allowances at them.
 _BY_FREQUENCY = (-1.0, 0.0, 1.5, 2.4, 3.2, 4.2), (-0.5, 0.0, 0.35, 0.4, -0.05, -0.5)  # in factors e from the usual
+_BY_FREQUENCY_OF_LEMMA = (-1.0, 0.0, 1.5, 2.4), (-0.5, 0.0, 0.35, 0.4)  # even the commonest is no function word
+_FOCUS_OF_AUXILIARIES = 0.2
 _BY_TOPIC_FIT = (0.5, 0.9), (0.55, -0.26)
 _BY_FRAME_FIT = (0.6, 0.95), (0.28, -0.21)
 _BY_FOCUS = (0.13, 0.7), (-0.17, 0.19)
@@ -103,6 +105,7 @@ class Judge(NamedTuple):
     limit: float  # the word has one sense if all its groups' substitutes are more alike than this
     has_topics: bool  # its own: otherwise they are simply the corpus's, as for "of" or the word that a corpus is about
     is_name: bool
+    is_inflected: bool
     most_groups: float
     inertia: float  # in a rebuild, what is added to the limit in favour of the previous model's finding
 
@@ -134,7 +137,8 @@ class Judge(NamedTuple):
         members = found.members()
         overlaps = _overlaps(members @ self.candidates.chances(found.centres, _DUPLICATE_TOPIC))
         similarities = members @ cosines @ members.T + _BY_OVERLAP * overlaps + _BY_NUMBER * np.log(len(members))
-        similarities += _BY_VAGUENESS * _vagueness(members @ found.topics)
+        if not self.is_inflected:  # a verb's meanings go with any topic
+            similarities += _BY_VAGUENESS * _vagueness(members @ found.topics)
         similarities += _BY_SAME_FRAMES * (members @ _frame_cosines(found.centres) @ members.T)
         similarities -= _BY_CASE * _case_gaps(members @ found.capitals)
         return found.joined(similarities, _DUPLICATE_LENIENCY, _DUPLICATE_ABOVE)
@@ -192,21 +196,25 @@ class Judges:
         if occurrences.earlier is not None:
             inertia = _TO_CHANGE if occurrences.earlier.shape[1] > 1 else -_TO_CHANGE
         direction = unit(self._features[occurrences.word])
-        named = is_name(occurrences.cases)
+        kind = is_name(occurrences.cases), occurrences.is_inflected
         if np.linalg.norm(topic) >= _NO_TOPIC and unit(topic) @ direction >= _NO_FIT:
-            limit += self._allowance(occurrences.word, topic, frame)
-            return Judge(candidates, direction, limit, True, named, np.inf, inertia)
+            limit += self._allowance(occurrences, topic, frame)
+            return Judge(candidates, direction, limit, True, *kind, np.inf, inertia)
         stands_anywhere = np.linalg.norm(frame) < _NO_FRAME and _recurs(occurrences)
         most_groups = np.inf if self._are_chosen else 1 if stands_anywhere else _MOST_WITHOUT_TOPICS
-        return Judge(candidates, direction, limit + _WITHOUT_TOPICS, False, named, most_groups, inertia)
+        return Judge(candidates, direction, limit + _WITHOUT_TOPICS, False, *kind, most_groups, inertia)
 
-    def _allowance(self, word: int, topic: Array, frame: Array) -> float:
+    def _allowance(self, occurrences: Occurrences, topic: Array, frame: Array) -> float:
         """How much less evidence than usual is asked of a word with this mean topic and frame.
 
         Frequent words have more meanings (Zipf 1945), but the very commonest go with many topics in one meaning, as do
         those whose topics have no focus. And a word whose own vectors fit its contexts badly may well have several.
         """
-        allowance = np.interp(self._log_frequencies[word], *_BY_FREQUENCY)
+        word = occurrences.word
+        is_noun_or_verb = occurrences.is_inflected and np.linalg.norm(topic) > _FOCUS_OF_AUXILIARIES
+        allowance = np.interp(
+            self._log_frequencies[word], *(_BY_FREQUENCY_OF_LEMMA if is_noun_or_verb else _BY_FREQUENCY)
+        )
         allowance += np.interp(np.linalg.norm(topic), *_BY_FOCUS)
         allowance += np.interp(unit(topic) @ unit(self._features[word]), *_BY_TOPIC_FIT)
         allowance += np.interp(unit(frame) @ self._fillers[word], *_BY_FRAME_FIT)

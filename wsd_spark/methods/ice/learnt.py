@@ -1,5 +1,6 @@
 """What ICE learns once for all words."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from wsd_spark.arrays import Array
@@ -9,6 +10,8 @@ from wsd_spark.methods.ice.rules import CentroidRule, ViewsRule
 from wsd_spark.methods.ice.space import FrameSpace, Space
 from wsd_spark.methods.ice.substitutes import Substitutes
 from wsd_spark.methods.method import Product
+
+_FRAME_WEIGHT_WITH_LEMMAS = 0.75  # verbs then have the occurrences for senses, and differ most in their frames
 
 
 class Learnt(NamedTuple):
@@ -24,7 +27,8 @@ class Learnt(NamedTuple):
         window, temperature = settings.senses.window, settings.senses.temperature
         if self.frame_space is None:
             return CentroidRule(window, temperature, *self.space, keeps_repeats=True)
-        return ViewsRule(window, temperature, *self.space, frames=self.frame_space.frames)
+        rule = ViewsRule(window, temperature, *self.space, frames=self.frame_space.frames)
+        return replace(rule, frame_weight=_FRAME_WEIGHT_WITH_LEMMAS) if settings.vocabulary.lemmas else rule
 
     def substitutes(self, counts: Array) -> Substitutes | None:
         return Substitutes(self.space.features, self.frame_space.fillers, counts) if self.frame_space else None

@@ -22,6 +22,7 @@ from wsd_spark.pipeline.stages.centroids import write_centroids
 from wsd_spark.pipeline.stages.count import Corpus
 from wsd_spark.pipeline.stages.examples import ExamplePlaces, SampleTags, choose_examples
 from wsd_spark.pipeline.stages.inherit import Inheritance
+from wsd_spark.pipeline.stages.lemmas import are_inflected
 from wsd_spark.pipeline.stages.sample import Sample, may_split, read_sample
 from wsd_spark.senses.bags import BagMaker
 from wsd_spark.senses.mixtures import Mixtures, WordSenses, join_mixtures, mixtures_of
@@ -61,6 +62,10 @@ class _Induction:
     @cached_property
     def fit_features(self) -> Array:
         return read_bucket(self.stage.file("words"))[FitArrays.features]
+
+    @cached_property
+    def are_inflected(self) -> list[bool]:
+        return are_inflected(self.corpus.inflections, self.corpus.vocabulary.counts).tolist()
 
     def holds_senses_of(self, word: int) -> bool:
         if not (self.previous and self.previous.holds_senses and self.predecessor):
@@ -139,7 +144,7 @@ def _induce_word(job: _Induction, word: int, sample: Sample, rows: slice) -> tup
     windows = Stream(sample.windows[rows], sample.marks[rows])
     earlier = job.predecessor.posteriors(word, windows) if job.predecessor else None
     held = earlier if job.holds_senses_of(word) else None
-    senses = job.inducer.induce(Occurrences(word, windows, sample.passages[rows], held))
+    senses = job.inducer.induce(Occurrences(word, windows, sample.passages[rows], held, job.are_inflected[word]))
     if job.predecessor and job.described:
         return senses, job.predecessor.numbers(word, windows.tokens, earlier, senses.posteriors)
     return senses, np.arange(1, len(senses.priors) + 1)

@@ -1,5 +1,6 @@
 """Counting a word's inflected forms with it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
 
 _MOST_EXCESS = 100
+_LEAST_INFLECTED = 0.1
 
 
 class Lemmas(NamedTuple):
@@ -65,6 +67,13 @@ class Lemmas(NamedTuple):
         table = table.sort_by([("count", "descending"), ("form", "ascending")])
         forms = pack_words(table["form"].to_pylist())
         return InflectionArrays.pack(forms=forms, words=np.asarray(table["word"]), counts=np.asarray(table["count"]))
+
+
+def are_inflected(inflections: Mapping[str, Array], counts: Array) -> Array:
+    """Whether each word often occurs in other forms."""
+    if (stored := InflectionArrays.within(inflections)) is None:
+        return np.zeros(len(counts), bool)
+    return np.bincount(stored.words, stored.counts, len(counts)) > _LEAST_INFLECTED * counts
 
 
 def _counts_of(words: pa.Array, counts: pa.Table) -> Array:
