@@ -93,3 +93,17 @@ def test_a_rebuild_from_a_stored_model_keeps_its_keys(stored, name, build_model)
 )
 def test_a_stored_output_is_known_as_the_commands_own(stored, sh, line):
     assert re.search("Wrote|Published", sh(line))
+
+
+@pytest.mark.parametrize("name", ["ice", "adagram", "imported"])
+def test_a_stored_model_can_be_edited(stored, sh, name):
+    examples = json.dumps([sentence("loan", 5)])
+    Path("edits.toml").write_text(f"[rock]\nmerge = [[1, 2]]\n[loan.examples]\nnovel = {examples}")
+    sh(f"edit {name} edits.toml")
+    model = wsd_spark.load(name)
+    assert len(model.senses("rock")) == 1
+    assert [model.disambiguate("loan", sentence("loan", topic)).name for topic in (0, 5)] == [None, "novel"]
+
+
+def test_a_stored_tagged_corpus_can_be_compared(stored, sh):
+    assert "Flagged 0 of 4 words" in sh("compare tagged tagged")

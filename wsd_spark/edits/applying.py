@@ -27,10 +27,8 @@ def without_edits(contents: Contents) -> Contents:
     replaced = UNEDITED.unpack(contents.arrays)
     arrays = contents.arrays
     if _WORDS in replaced:
-        patch = LazyArrays(
-            [name for name in replaced if name not in (_WORDS, SenseArrays.neighbours)], replaced.__getitem__
-        )
-        arrays = spliced(arrays, replaced[_WORDS], patch)
+        by_word = [name for name in replaced if name not in (_WORDS, SenseArrays.neighbours)]
+        arrays = spliced(arrays, replaced[_WORDS], LazyArrays(by_word, replaced.__getitem__))
     names = [name for name in arrays if name not in {*EditArrays.names(), *map(UNEDITED.name, replaced)}]
     whole = replaced.keys() & {SenseArrays.neighbours}
     return Contents(contents.manifest, LazyArrays(names, lambda name: (replaced if name in whole else arrays)[name]))
@@ -39,20 +37,16 @@ def without_edits(contents: Contents) -> Contents:
 def with_edits(unedited: Model, edits: Edits) -> Contents:
     if not edits:
         return unedited.contents
-    ids = unedited.catalogue.headwords.find_all(list(edits)).tolist()
-    by_word = {
-        word: own for word, own in sorted(zip(ids, edits.values(), strict=True), key=lambda pair: pair[0]) if word >= 0
-    }
+    headwords = unedited.catalogue.headwords
+    by_word = {word: edits[headwords.words[word]] for word in sorted(headwords.find_all(list(edits))) if word >= 0}
     contents = unedited.contents
     if changing := {word: own for word, own in by_word.items() if own.changes_senses}:
         contents = Contents(contents.manifest, _changed_arrays(unedited, changing))
     catalogue = Catalogue(contents)
     senses = ((sense, own) for word, own in by_word.items() for sense in catalogue.of_word(word))
     names = {sense: name for sense, own in senses if (name := own.name_of(int(catalogue.numbers[sense])))}
-    record = EditArrays.pack(
-        record=packed_edits(edits), sense_names=pack_words(list(names.values())), named=list(names)
-    )
-    return contents.adding(record)
+    lines = pack_words(list(names.values()))
+    return contents.adding(EditArrays.pack(record=packed_edits(edits), sense_names=lines, named=list(names)))
 
 
 def _changed_arrays(unedited: Model, edits: Mapping[int, WordEdits]) -> dict[str, Array]:

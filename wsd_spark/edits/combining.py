@@ -15,7 +15,8 @@ def combined(edits: Edits, file: EditsFile, unedited: Model, highest_numbers: Ma
     """`highest_numbers` has the highest of each word's senses that `unedited` lacks, if it has ever had any."""
     edits = deepcopy(edits)
     for typed, table in file.tables.items():
-        if table.reset and typed not in unedited and (spelling := unedited.tokeniser.spelling(typed)) in edits:
+        spelling = unedited.tokeniser.spelling(typed)
+        if table.reset and spelling in edits and unedited.catalogue.headwords.find(spelling) < 0:
             del edits[spelling]  # the word has left the vocabulary
             continue
         try:

@@ -69,11 +69,8 @@ class Incumbent:
     @property
     def _has_edits(self) -> bool:
         """Which this run might replace."""
-        return (
-            not self._request.until
-            and self._manifest is not None
-            and EditArrays.record in (self._manifest.arrays or {})
-        )
+        arrays = self._manifest and self._manifest.arrays
+        return EditArrays.record in (arrays or {}) and not self._request.until
 
     @cached_property
     def _own(self) -> Lineage | None:
@@ -87,7 +84,7 @@ class Incumbent:
     def _serves(self, made: BuildRecord) -> bool:
         """Whether a model of the right input and settings is also all else that this run would give."""
         request = self._request
-        if made.release != __version__ or (request.fresh and made.previous):
+        if made.release != __version__ or (request.fresh and (made.previous or self._has_edits)):
             return False
         if self._named and self._named.version not in (made.previous, self.version):
             return False

@@ -34,16 +34,17 @@ class TermMatcher:
     def __init__(self, terms: Spans) -> None:
         """The terms are the texts of the spans, as the vocabulary spells them."""
         words = terms.spellings()
-        self._word_pieces = ids_of(dict.fromkeys(words))
+        bounds = terms.starts.searchsorted(terms.text_starts)
+        firsts, is_alone = bounds[:-1], np.diff(bounds) == 1
+        alone = dict.fromkeys(words[first] for first in firsts[is_alone].tolist())  # such as the c of c++
+        self._n_alone = len(alone)
+        self._word_pieces = ids_of(alone | dict.fromkeys(words))
         self._no_word = len(self._word_pieces)
         pieces = self.word_pieces(words)
         mark_pieces = _mark_pieces(terms, self._no_word + 1)
         n_pieces = int(mark_pieces.max()) + _WAYS_TO_TOUCH
         self._trie = Trie(_hashed(_edges(_pieces_by_term(terms, pieces, mark_pieces), n_pieces)), mark_pieces)
         # Few tokens start a term, and the others are sieved out by their word and the next.
-        bounds = terms.starts.searchsorted(terms.text_starts)
-        firsts, is_alone = bounds[:-1], np.diff(bounds) == 1
-        self._is_alone = np.isin(np.arange(self._no_word + 1), pieces[firsts[is_alone]])
         self._is_pair = np.zeros(1 << _SIEVE_BITS, bool)
         self._is_pair[_pair_slots(pieces)[firsts[~is_alone]]] = True
 
@@ -52,7 +53,7 @@ class TermMatcher:
 
     def join(self, spans: Spans, pieces: Array, find_terms: Callable[..., int] = kernels.find_terms) -> Joined:
         """`pieces` has that of each token."""
-        may_start = self._is_alone.take(pieces)
+        may_start = pieces < self._n_alone
         may_start[:-1] |= self._is_pair.take(_pair_slots(pieces))
         candidates = np.flatnonzero(may_start)
         text = Text(spans.characters, pieces, spans.starts, spans.stops, spans.punctuation, spans.line_ends)
