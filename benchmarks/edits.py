@@ -41,10 +41,11 @@ def with_examples(model, word, instances, names, rng):
     is_first = np.array([one.occurrence.text.split().count(word) == 1 for one in instances])
     for label in map(str, np.unique(labels)):
         drawn = rng.permutation(np.flatnonzero((labels == label) & is_first))[:N_EXAMPLES]
-        examples[label] = [instances[index].occurrence.text for index in drawn]
         is_test[drawn] = False
         if label not in names.values():
             names[100 + len(names)] = label
+        number = min(number for number in names if names[number] == label)
+        examples[number] = [instances[index].occurrence.text for index in drawn]
     return WordEdits(names, examples=examples), is_test
 
 

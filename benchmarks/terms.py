@@ -4,11 +4,14 @@ The terms are runs of two or three tokens drawn at random from another file of t
 have a capital, as names do. Those of the second list are any runs, so that terms make up much of the text.
 """
 
+import json
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import ENWIKI, texts
+from benchmarks.common import ENWIKI, sets, texts, wsd
 from wsd_spark.text.indexer import growing_indexer
 from wsd_spark.text.tokeniser import Tokeniser
 
@@ -35,6 +38,11 @@ def measure(tokeniser, batches):
     return time.process_time() - start, n_tokens
 
 
+def reading_seconds(out, *overrides):
+    summary = wsd("build", ENWIKI, "--out", out, "--until", "vocabulary", "--json", *sets(*overrides)).output
+    return json.loads(summary)["seconds"]["text"]
+
+
 def main():
     files = sorted(ENWIKI.iterdir())
     batches = list(texts(*files[:4]))
@@ -46,6 +54,11 @@ def main():
             f"{'names' if are_names else 'any runs'}: {plain:.2f} s, and {joined:.2f} s with terms, "
             f"{joined / plain:.2f} times. They join away {1 - n_joined / n_plain:.1%} of {n_plain:,} tokens."
         )
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "terms.txt").write_text("\n".join(tokeniser.terms))
+            plain = reading_seconds(f"{folder}/plain")
+            joined = reading_seconds(f"{folder}/joined", f"vocabulary.terms={folder}/terms.txt")
+        print(f"  a build's reading: {plain:.1f} s, and {joined:.1f} s with terms, {joined / plain:.2f} times")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import pytest
 
 import wsd_spark
 from tests.planted import AMBIGUOUS, sentence, write_corpus
+from tests.samples import publish_words
 from wsd_spark.model.layout import ExampleArrays
 
 ICE_ONLY = pytest.mark.parametrize("model_path", ["ice"], indirect=True)
@@ -187,6 +188,7 @@ def test_an_edited_adagram_model_is_exported_and_an_imported_one_edited(edit, sh
     sh("edit back edits.toml")
     back = wsd_spark.load("back")
     assert [back.disambiguate("bank", sentence("bank", topic)).sense for topic in (4, 6)] == ["bank#3", "bank#4"]
+    sh.fails("import m.adagram --out back", "a model with edits")
 
 
 @pytest.mark.parametrize("setting", ["ice.rule=vectors", "ice.weighting=published"])
@@ -196,3 +198,37 @@ def test_examples_work_under_the_other_rules(sh, corpus, setting):
     sh("edit m edits.toml")
     for word in "bank", "loan":
         assert [names_given(wsd_spark.load("m"), word, topic) for topic in (0, 4)] == [{None}, {"novel"}]
+
+
+@ICE_ONLY
+def test_a_file_that_resets_and_teaches_again_keeps_the_number(edit):
+    text = "[bank]\nreset = true\n" + examples("bank", "novel", 4)
+    edit(text)
+    assert "has these edits already" in edit(text)
+    assert edit.number("bank", 4) == 3
+
+
+@ICE_ONLY
+def test_an_added_sense_keeps_its_examples_when_another_gets_its_name(edit):
+    edit(examples("bank", "novel", 4))
+    edit('[bank]\nnames = { 1 = "novel" }')
+    assert edit.number("bank", 4) == 3
+
+
+@ICE_ONLY
+def test_a_build_from_another_model_can_be_repeated_with_the_edits_that_it_brought(edit, sh, corpus):
+    edit("[bank]\nmerge = [[1, 2]]")
+    for seed in 2, 3:
+        sh(f"build {corpus} --out other --previous m --set seed={seed}")
+    assert len(wsd_spark.load("other").senses("bank")) == 1
+
+
+def test_words_and_names_may_hold_a_hash(sh):
+    publish_words(Path("m"), ["c", "c#", "d"])
+    Path("edits.toml").write_text('["c#"]\nnames = { 2 = "No #1" }')
+    sh("edit m edits.toml")
+    model = wsd_spark.load("m")
+    assert [model.catalogue.key(model.sense_id(key)) for key in ("c#", "C##No #1", "c#2")] == ["c##1", "c##2", "c#2"]
+    Path("in.txt").write_text("c c# d")
+    sh("tag m in.txt --out tagged")
+    assert [sense["sense"] for sense in sh.json("concordance tagged 'C##No #1'")] == ["c##2"]

@@ -31,6 +31,8 @@ def test_parquet_holds_the_inventory_and_the_vectors(command, model, model_path,
     assert command("export", model_path, "--format", "parquet", "--out", tmp_path / "s.parquet")[0] == 0
     frame, inventory = pd.read_parquet(tmp_path / "s.parquet"), model.inventory()
     assert np.array_equal(np.stack(frame.pop("vector")), model.vectors.matrix)
+    assert frame.pop("name").isna().all()
+    del inventory["name"]
     assert frame.map(lambda v: tuple(v) if isinstance(v, np.ndarray) else v).to_dict() == inventory.to_dict()
 
 
@@ -43,7 +45,7 @@ def test_a_hash_survives_everywhere_and_word2vec_refuses_a_space_that_would_clas
         command("import", f"{path}.adagram", "--out", f"{path}.back")
         assert pd.read_parquet(f"{path}.parquet").key.tolist() == wsd_spark.load(f"{path}.back").catalogue.keys == keys
     command("export", tmp_path / "hashes", "--format", "word2vec", "--out", tmp_path / "hashes.txt")
-    assert KeyedVectors.load_word2vec_format(tmp_path / "hashes.txt").index_to_key == keys[:-2]
+    assert KeyedVectors.load_word2vec_format(tmp_path / "hashes.txt").index_to_key == keys[:-4]
     code, _, error = command("export", tmp_path / "spaces", "--format", "word2vec", "--out", tmp_path / "spaces.txt")
     assert code == 2, error
     assert "'new york#1'" in error

@@ -5,11 +5,13 @@ from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import wsd_spark
 from tests.planted import sentence
 from wsd_spark.dictionary.word_vectors import word_vectors_of
+from wsd_spark.pipeline.stages.lemmas import Lemmas
 
 
 def respelt(corpus, **spellings):
@@ -111,3 +113,10 @@ def test_mistakes_are_named_before_any_work(sh, corpus, settings, message):
     Path("wide.txt").write_text("AT&T", "utf-16")
     sh.fails(f"build {corpus} --out m --set {settings}", message)
     assert not Path("m.work").exists()
+
+
+def test_the_forms_of_a_pseudo_words_halves_lead_to_it():
+    lemmas = Lemmas(
+        *(pa.array(words, pa.large_string()) for words in (["cats", "dogs", "owls"], ["cat", "dog", "owl"]))
+    )
+    assert lemmas.conflated([["owl", "cat"]]).lemmas.to_pylist() == ["owl + cat", "dog", "owl + cat"]

@@ -181,9 +181,6 @@ class IceSettings(Section):
 
 class PseudoWordSettings(Section):
     pairs: int = Field(0, ge=0, le=10_000, description="Pairs of words to conflate and tell apart again.")
-    language: str = Field(
-        "", pattern="^([a-z]{2,3})?$", description="The text's ISO 639 code, such as `en`, for lemmas."
-    )
     seed: int = Field(0, ge=0, description="Chooses the pairs, so that builds with other seeds can be compared.")
     spare: list[str] = Field([], description="Words that are never conflated.")
 

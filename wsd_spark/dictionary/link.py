@@ -42,7 +42,8 @@ def link_senses(induced: Model, fitted: Model, words: Sequence[str] | None, min_
     mixtures = mixtures_in(fitted.contents.arrays)
     directions = sense_directions(induced)
     links = []
-    for word in words or [word for word in induced if finder.headwords_spelt(word)]:
+    spellings = zip(induced, fitted.tokeniser.headwords(list(induced)), strict=True)
+    for word in words or [word for word, spelling in spellings if finder.headwords_spelt(spelling)]:
         headwords = finder.headwords_spelt(catalogue.headwords.words[fitted.word_id(word)])
         candidates = [sense for headword in headwords for sense in catalogue.of_word(headword)]
         for sense in induced.catalogue.of_word(induced.word_id(word)):

@@ -73,8 +73,7 @@ def _neighbours(
     for word, own in edits.items():
         ids = {int(new.numbers[sense]): sense for sense in range(*new.sense_offsets[word : word + 2])}
         for sense in catalogue.of_word(word):
-            number = int(old.numbers[sense])
-            successors[sense] = ids.get(own.joins.get(number, number), -1)
+            successors[sense] = ids.get(own.head_of(int(old.numbers[sense])), -1)
     heirs, sources = np.unique(successors, return_index=True)
     neighbours = np.full((len(new.priors), old.neighbours.shape[1]), -1, np.int32)
     neighbours[heirs[heirs >= 0]] = np.append(successors, -1)[old.neighbours[sources[heirs >= 0]]]
@@ -95,11 +94,11 @@ def stale_edits(unedited: Model, edits: Edits) -> Iterator[str]:
             continue
         teacher = Teacher(unedited, headword)
         live = set(catalogue.numbers[catalogue.of_word(headword)].tolist())
-        for name, sentences in own.examples.items():
+        for number, sentences in own.examples.items():
             lost = [sentence for sentence in sentences if teacher.locate(sentence) is None]
-            live |= {number for number in own.names if own.names[number] == name and len(lost) < len(sentences)}
-            yield from (f"{word}: an example of {name!r} does not hold the word: {sentence}" for sentence in lost)
-        heads = {own.joins.get(number, number) for number in live}
+            live |= {number} if len(lost) < len(sentences) else set()
+            yield from (f"{word}#{number}: this example does not hold the word: {sentence}" for sentence in lost)
+        heads = set(map(own.head_of, live))
         gone = {*own.names, *own.joins, *own.joins.values(), *own.drop} - live - heads
         yield from (f"{word}#{number}: the sense is gone, and was {_as_edited(own, number)}" for number in sorted(gone))
         if heads <= set(own.drop):

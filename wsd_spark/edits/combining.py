@@ -1,9 +1,9 @@
 """Adding an edits file to the edits that a model has already."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import deepcopy
 
-from wsd_spark.edits.file import EditsFile
+from wsd_spark.edits.file import EditsFile, WordTable
 from wsd_spark.edits.record import Edits, WordEdits
 from wsd_spark.errors import InputError, UnknownWordError
 from wsd_spark.model.model import Model
@@ -17,16 +17,18 @@ def combined(edits: Edits, file: EditsFile, unedited: Model, highest_numbers: Ma
     for typed, table in file.tables.items():
         spelling = unedited.tokeniser.spelling(typed)
         if table.reset and spelling in edits and unedited.catalogue.headwords.find(spelling) < 0:
-            del edits[spelling]  # the word has left the vocabulary
-            continue
+            del edits[spelling]  # the word has left the vocabulary, or has become a form of another
+            if table == WordTable(reset=True):
+                continue
+            table = table.model_copy(update={"reset": False})
         try:
             headword = unedited.word_id(typed)
         except UnknownWordError as error:
             raise file.mistake(str(error), typed) from None
         word = unedited.catalogue.headwords.words[headword]
-        if table.reset or word not in edits:
-            edits[word] = WordEdits()
-        editor = _Editor(edits[word], file, typed, unedited)
+        editor = _Editor(edits.setdefault(word, WordEdits()), file, typed, unedited)
+        if table.reset:
+            editor.reset(table.examples)
         editor.merge(table.merge)
         editor.name(table.names)
         editor.drop(table.drop)
@@ -46,12 +48,20 @@ class _Editor:
         self._headword = unedited.word_id(word)
         self._induced = unedited.catalogue.numbers[unedited.catalogue.of_word(self._headword)].tolist()
 
+    def reset(self, taught_again: Collection[str]) -> None:
+        """An added sense that gets examples again keeps its number."""
+        edits = self._edits
+        added = {number: edits.names[number] for number in edits.examples.keys() - self._induced}
+        for table in edits.names, edits.joins, edits.drop, edits.examples:
+            table.clear()
+        edits.names.update({number: name for number, name in added.items() if name in taught_again})
+
     def merge(self, groups: list[list[int]]) -> None:
         joins = self._edits.joins
         for first, *others in groups:
             self._check_known([first, *others], "merge")
-            head = joins.get(first, first)
-            for other in {joins.get(other, other) for other in others} - {head}:
+            head = self._edits.head_of(first)
+            for other in set(map(self._edits.head_of, others)) - {head}:
                 if dropped := {head, other} & set(self._edits.drop):
                     raise self._mistake(f"Sense {min(dropped)} is dropped. {_RESET}", "merge")
                 joins.update({member: head for member in joins if joins[member] == other} | {other: head})
@@ -59,33 +69,30 @@ class _Editor:
     def drop(self, numbers: list[int]) -> None:
         self._check_known(numbers, "drop")
         for number in numbers:
-            if self._edits.joins.get(number, number) not in numbers:
+            if self._edits.head_of(number) not in numbers:
                 raise self._mistake(f"Sense {number} has joined {self._edits.joins[number]}. {_RESET}", "drop")
-        heads = {self._edits.joins.get(number, number) for number in numbers}
+        heads = {self._edits.head_of(number) for number in numbers}
         self._edits.drop[:] = sorted({*self._edits.drop, *heads})
 
     def name(self, names: dict[int, str]) -> None:
         self._check_known(list(names), "names")
-        own, examples = self._edits.names, self._edits.examples
-        taught = [(min(number for number in own if own[number] == name), examples.pop(name)) for name in list(examples)]
-        own.update(names)
-        for number, sentences in taught:  # examples follow their sense to its new name
-            examples.setdefault(own[number], []).extend(sentences)
+        self._edits.names.update(names)
 
     def add_examples(self, examples: dict[str, list[str]], highest_number: int) -> None:
+        edits = self._edits
         for name, sentences in examples.items():
-            for sentence in sentences:
-                self._check_sentence(sentence, name)
-            if self._edits.number_of(name) in self._edits.drop:
+            named = [number for number in sorted(edits.names) if edits.names[number] == name]
+            taught = [number for number in named if number in edits.examples]
+            number = next(iter(taught + named), max(highest_number, *self._numbers) + 1)
+            if edits.head_of(number) in edits.drop:
                 raise self._mistake(f"The sense {name!r} is dropped. {_RESET}", "examples", name)
-            if self._edits.number_of(name) is None:
-                self._edits.names[max(highest_number, *self._numbers) + 1] = name
-            known = self._edits.examples.get(name, [])
-            self._edits.examples[name] = list(dict.fromkeys([*known, *sentences]))
+            for sentence in sentences:
+                self._check_sentence(sentence, number, name)
+            edits.names[number] = name
+            edits.examples[number] = list(dict.fromkeys([*edits.examples.get(number, []), *sentences]))
 
     def check_that_one_is_left(self) -> None:
-        live = {*self._induced, *map(self._edits.number_of, self._edits.examples)}
-        if not {self._edits.joins.get(number or 0, number) for number in live} - set(self._edits.drop):
+        if set(map(self._edits.head_of, [*self._induced, *self._edits.examples])) <= set(self._edits.drop):
             raise self._mistake("That would drop every sense. To leave a word untagged, use tag --word.", "drop")
 
     @property
@@ -99,15 +106,16 @@ class _Editor:
             known = ", ".join(map(str, sorted(self._numbers - {*self._edits.joins, *self._edits.drop})))
             raise self._mistake(f"{self._word!r} has no sense {min(unknown)}. It has {known}.", key)
 
-    def _check_sentence(self, sentence: str, name: str) -> None:
+    def _check_sentence(self, sentence: str, number: int, name: str) -> None:
         batch = self._model.finder.read_query(sentence)
         if self._model.finder.first_token(batch, self._headword, self._word) is None:
             raise self._mistake(f"This does not hold the word {self._word!r}: {sentence[:80]}", "examples", name)
         if not self._model.disambiguate(self._word, sentence).has_evidence:
             raise self._mistake(f"The model knows no other word of this: {sentence[:80]}", "examples", name)
         for other, sentences in self._edits.examples.items():
-            if other != name and sentence in sentences:
-                raise self._mistake(f"This is an example of {other!r} too: {sentence[:80]}", "examples", name)
+            if other != number and sentence in sentences:
+                cause = f"This is an example of {self._edits.names[other]!r} too: {sentence[:80]}"
+                raise self._mistake(cause, "examples", name)
 
     def _mistake(self, cause: str, *path: str) -> InputError:
         return self._file.mistake(cause, self._word, *path)

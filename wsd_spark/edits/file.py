@@ -1,5 +1,6 @@
 """Reading an edits file, and naming the line of a mistake in it."""
 
+import re
 import tomllib
 from bisect import bisect_left
 from contextlib import suppress
@@ -11,6 +12,7 @@ from wsd_spark import storage
 from wsd_spark.errors import InputError
 
 _MOST_BYTES = 20 << 20
+_STATEMENT = re.compile(r"""^[ \t]*(?:\[|(?:"[^"\n]*"|'[^'\n]*'|[\w. \t-])+=)""", re.MULTILINE)  # how one may start
 _LONGEST_NAME, _LONGEST_SENTENCE = 200, 2000
 
 
@@ -61,10 +63,19 @@ class EditsFile:
 
     def mistake(self, cause: str, *path: str) -> InputError:
         """`path` is the keys that lead to it."""
-        lines = self._text.split("\n")
         path = path[: _depth(tomllib.loads(self._text), path)]
-        line = bisect_left(range(len(lines)), True, key=lambda line: _depth(_up_to(lines, line), path) == len(path))
+        starts = [found.start() for found in _STATEMENT.finditer(self._text)]
+        ends = [*starts[1:], len(self._text)]
+        statement = bisect_left(range(len(ends)), len(path), key=lambda last: _depth(self._up_to(ends[last:]), path))
+        line = self._text.count("\n", 0, starts[statement])
         return InputError(f"{self._location}, line {line + 1}: {cause}\nThe model is unchanged.")
+
+    def _up_to(self, ends: list[int]) -> dict[str, Any]:
+        """The file up to the first of some places that ends a statement. The parser itself keeps no line numbers."""
+        for end in ends[:-1]:
+            with suppress(tomllib.TOMLDecodeError):
+                return tomllib.loads(self._text[:end])
+        return tomllib.loads(self._text)
 
 
 def _read(location: str) -> str:
@@ -85,14 +96,6 @@ def _cause(path: tuple[int | str, ...], message: str) -> str:
     if path[1] not in _SHAPES:
         return f'{path[1]!r} is not one of {", ".join(_SHAPES)}. A word with a full stop needs quotes, as in ["u.s."].'
     return f"{path[1]} of {path[0]!r}: {message.removeprefix('Value error, ')}. {_SHAPES[str(path[1])]}"
-
-
-def _up_to(lines: list[str], last: int) -> dict[str, Any]:
-    """The file up to the end of the statement that a line is in. The parser itself keeps no line numbers."""
-    for end in range(last + 1, len(lines)):
-        with suppress(tomllib.TOMLDecodeError):
-            return tomllib.loads("\n".join([*lines[:end], ""]))
-    return tomllib.loads("\n".join(lines))
 
 
 def _depth(tables: Any, path: tuple[str, ...]) -> int:

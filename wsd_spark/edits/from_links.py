@@ -19,7 +19,8 @@ def write_names(links: Sequence[Link], out: Destination) -> None:
         lines += ["", f"[{_quoted(word)}.names]"]
         for link in own:
             comment = _quoted(f"{link.label}: {link.gloss[:_GLOSS_SHOWN]}")
-            lines.append(f"{link.sense.rpartition('#')[2]} = {_quoted(str(link.target))}  # {comment}")
+            name = f"{word} {link.target}" if str(link.target).isdecimal() else str(link.target)
+            lines.append(f"{link.sense.rpartition('#')[2]} = {_quoted(name)}  # {comment}")
     storage.write_bytes(out.uri, "\n".join([*lines, ""]).encode(), durable=True)
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,21 +13,19 @@ from wsd_spark.model.layout import EditArrays
 
 @dataclass(frozen=True)
 class WordEdits:
-    """Numbers are those of the keys. A sense that was added is a name with examples, and a number of its own."""
+    """Numbers are those of the keys. One with examples that was not induced is a sense that they add."""
 
     names: dict[int, str] = field(default_factory=dict)
     joins: dict[int, int] = field(default_factory=dict)  # the sense that each has joined, which itself has joined none
     drop: list[int] = field(default_factory=list)
-    examples: dict[str, list[str]] = field(default_factory=dict)
+    examples: dict[int, list[str]] = field(default_factory=dict)
 
     @property
     def changes_senses(self) -> bool:
         return bool(self.joins or self.drop or self.examples)
 
-    def number_of(self, name: str) -> int | None:
-        """The first sense with that name, or the one that it has joined."""
-        number = min((number for number, own in self.names.items() if own == name), default=None)
-        return None if number is None else self.joins.get(number, number)
+    def head_of(self, number: int) -> int:
+        return self.joins.get(number, number)
 
     def name_of(self, number: int) -> str | None:
         """Its own or, failing that, the name of a sense that has joined it."""
@@ -44,11 +42,10 @@ def stored_edits(arrays: Mapping[str, Array]) -> Edits:
     return {word: _from_json(**edits) for word, edits in json.loads(stored.record.tobytes()).items()}
 
 
-def _from_json(
-    names: dict[str, str], joins: dict[str, int], drop: list[int], examples: dict[str, list[str]]
-) -> WordEdits:
-    by_number = {int(number): name for number, name in names.items()}
-    return WordEdits(by_number, {int(number): head for number, head in joins.items()}, drop, examples)
+def _from_json(drop: list[int], **by_number: dict[str, Any]) -> WordEdits:
+    """JSON's keys are strings."""
+    tables = {name: {int(number): value for number, value in table.items()} for name, table in by_number.items()}
+    return WordEdits(drop=drop, **tables)
 
 
 def packed_edits(edits: Edits) -> Array:

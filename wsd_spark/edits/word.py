@@ -20,10 +20,10 @@ def edited_senses(induced: list[SenseRecord], edits: WordEdits, teacher: Teacher
     if edits.examples:
         induced = list(map(teacher.with_component, induced))
     taught = []
-    for name, sentences in edits.examples.items():
+    for number, sentences in edits.examples.items():
         if examples := list(filter(None, map(teacher.locate, sentences))):
-            taught.append(teacher.sense(edits.number_of(name) or 0, examples, induced))
-    induced = [sense._replace(number=edits.joins.get(sense.number, sense.number)) for sense in induced]
+            taught.append(teacher.sense(edits.head_of(number), examples, induced))
+    induced = [sense._replace(number=edits.head_of(sense.number)) for sense in induced]
     dropped = {*edits.drop} if {sense.number for sense in induced + taught} - {*edits.drop} else set()
     kept = [sense for sense in induced if sense.number not in dropped]
     taught = [sense for sense in taught if sense.number not in dropped]

@@ -82,15 +82,19 @@ class Catalogue:
 
     def find(self, key: str, finder: Finder) -> int:
         """The sense that a key such as `apple#2` or `apple#fruit` names or, for a word, its most probable sense."""
-        word, mark, number = key.rpartition("#")
-        is_itself_a_word = finder.headword(word) < 0 and finder.headword(key) >= 0
-        if is_itself_a_word or not (mark and (number.isdecimal() or self.names)):
-            return self.of_word(finder.known_headword(key))[0]
-        senses = self.of_word(finder.known_headword(word))
-        for sense in senses:
-            if number in (str(self.numbers[sense]), self.names.get(sense)):
-                return sense
-        raise UnknownWordError(f"The model has no sense {key!r}. It has {', '.join(map(self.key, senses))}.")
+        for word, ending in key_readings(key):
+            if (headword := finder.headword(word)) >= 0:
+                senses = self.of_word(headword)
+                for sense in senses:
+                    if ending in (str(self.numbers[sense]), self.names.get(sense)):
+                        return sense
+                if ending.isdecimal() or finder.headword(key) < 0:
+                    raise UnknownWordError(
+                        f"The model has no sense {key!r}. It has {', '.join(map(self.key, senses))}."
+                    )
+        word, _, ending = key.rpartition("#")
+        is_key = word and ending.isdecimal() and finder.headword(key) < 0
+        return self.of_word(finder.known_headword(word if is_key else key))[0]
 
     def context_words(self, sense: int) -> tuple[str, ...]:
         return tuple(self.vocabulary.words[word] for word in _ids(self._sense_rows.context_words, sense))
@@ -129,6 +133,11 @@ class Catalogue:
     def examples(self, sense: int, most: int | None = None) -> list[Example]:
         """The stored sample of a sense's occurrences: a few typical ones, and then the rest, clearest first."""
         return stored_examples(self._examples, sense, most) if self._examples else []
+
+
+def key_readings(key: str) -> list[tuple[str, str]]:
+    """The ways to read a key as a word and a number or name, the longest word first. Either may hold a #."""
+    return [(key[:place], key[place + 1 :]) for place in range(len(key) - 2, 0, -1) if key[place] == "#"]
 
 
 def _ids(table: Array | None, sense: int) -> list[int]:

@@ -102,6 +102,10 @@ class Manifest(NamedTuple):
     def unedited_version(self) -> str:
         return self.edit_of or self.version
 
+    @property
+    def has_edits(self) -> bool:
+        return "edit_record" in (self.arrays or {})
+
     def to_json(self) -> Json:
         return _plain(self)
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from wsd_spark import __version__, storage
 from wsd_spark.errors import DamagedModelError, InputError
 from wsd_spark.model.folder import version_uri
-from wsd_spark.model.layout import EditArrays
 from wsd_spark.model.manifest import BuildRecord, Manifest
 from wsd_spark.model.model import Model
 from wsd_spark.model.stored import read_manifest
@@ -39,12 +38,17 @@ class Incumbent:
         is_mended = repeats_first_build and self._is_damaged() and not self._has_edits  # the same numbers come again
         if not (self._request.fresh or is_mended or self._named):
             return self._own
-        if self._has_edits and not (self._request.force or (self._named and self._named.version == self.version)):
+        if self._has_edits and not self._request.force and not self._named_has_own_edits():
             raise InputError(
                 f"The model at {self._request.out} has edits, which --fresh or another --previous would leave behind.\n"
                 "Leave that option out, or add --force and edit the new model."
             )
         return self._named
+
+    def _named_has_own_edits(self) -> bool:
+        if self._named is None or self._own is None:
+            return False
+        return all(self._named.edits.get(word) == own for word, own in self._own.edits.items())
 
     def baselines(self) -> list[Model]:
         """The models that the new one must not fall far short of, whether or not it keeps their numbers."""
@@ -69,8 +73,7 @@ class Incumbent:
     @property
     def _has_edits(self) -> bool:
         """Which this run might replace."""
-        arrays = self._manifest and self._manifest.arrays
-        return EditArrays.record in (arrays or {}) and not self._request.until
+        return self._manifest is not None and self._manifest.has_edits and not self._request.until
 
     @cached_property
     def _own(self) -> Lineage | None:

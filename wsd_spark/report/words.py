@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from wsd_spark.arrays import Array, unit
+from wsd_spark.model.layout import FitArrays, SenseArrays
 from wsd_spark.model.model import Model
 from wsd_spark.model.results import Example
 from wsd_spark.text.function_words import function_words
 
 _FREQUENT = 2000  # so many ambiguous words are ranked
+_BY_PRIOR, _BY_FOCUS, _BY_COUNT = 0.15, 0.7, 0.08  # powers in that ranking
+_FULL_FOCUS = 0.62  # more is the mark of set phrases, and not of a clearer meaning
 _SHORTEST = 3
 _FEWEST_DOTS = 8
 
@@ -36,13 +39,21 @@ def _is_wordlike(word: str) -> bool:
 
 
 def _ambiguity(model: Model, word: int) -> float:
-    """High for two large senses that are far apart. Counting more senses would favour adverbs, which split by topic."""
-    first = model.catalogue.offsets[word]
-    distance = 1
-    if model.vectors:
-        one, other = unit(model.vectors.matrix[first : first + 2])
-        distance = 1 - one @ other
-    return float(model.catalogue.priors[first : first + 2].prod() * distance**2)
+    """High for a frequent word with two large senses that are far apart, and that each keep to their own contexts."""
+    senses = model.catalogue.of_word(word)
+    directions = _directions(model, senses)
+    focus = np.clip(FitArrays(model.contents.arrays).levels[senses, 0], 0, _FULL_FOCUS) if model.fit else 1
+    weights = model.catalogue.priors[senses] ** _BY_PRIOR * focus**_BY_FOCUS
+    clarity = (np.outer(weights, weights) * (1 - directions @ directions.T)).max()
+    return float(clarity * (1 + model.catalogue.headwords.counts[word]) ** _BY_COUNT)
+
+
+def _directions(model: Model, senses: range) -> Array:
+    """Those of their substitutes' topics, which part meanings better than their own vectors do."""
+    substitutes = SenseArrays(model.contents.arrays).substitutes
+    if model.fit and substitutes is not None:
+        return unit(unit(FitArrays(model.contents.arrays).features[substitutes[senses]]).sum(axis=1))
+    return unit(model.vectors.matrix[senses]) if model.vectors else np.eye(len(senses))
 
 
 def pictured_examples(model: Model, word: int) -> list[list[dict[str, Any]]]:

@@ -2,7 +2,7 @@
 
 import os
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias, TypeVar
 
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from wsd_spark import storage
 from wsd_spark.errors import InputError, UnknownWordError
+from wsd_spark.model.catalogue import key_readings
 from wsd_spark.tagged.folder import INFLECTIONS, SENSES, read_summary
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary
@@ -62,15 +63,20 @@ def senses_named(folder: str, summary: Summary, query: str) -> dict[int, dict[st
     """The rows of `read_senses` that a word, a key or `word#name` stands for. A key wins over a word spelt like it."""
     table = read_senses(folder)
     query = query.encode(errors="replace").decode()
-    spelling = Tokeniser.from_json(summary["tokeniser"]).spelling(query)
+    tokeniser = Tokeniser.from_json(summary["tokeniser"])
+    spelling = tokeniser.spelling(query)
     keys, words = table["sense"], table["word"]
     named = pc.binary_join_element_wise(words, table["name"], "#")
-    for column, value in (keys, query), (keys, spelling), (words, spelling), (words, query), (named, query):
-        if len(ids := pc.indices_nonzero(pc.equal(column, value))):
-            break
-    else:
-        ids = pc.indices_nonzero(pc.is_in(words, _words_with_form(folder, spelling)))
-    if not len(ids):
+
+    def readings() -> Iterator[tuple[pa.ChunkedArray, str]]:
+        yield from [(keys, query), (keys, spelling), (words, spelling), (words, query)]
+        yield words, _lemma(folder, spelling)
+        for word, ending in key_readings(query):
+            key = f"{_lemma(folder, tokeniser.spelling(word))}#{ending}"
+            yield from [(keys, key), (named, key)]
+
+    ids = next(filter(len, (pc.indices_nonzero(pc.equal(column, value)) for column, value in readings())), None)
+    if ids is None:
         near = Vocabulary((keys if "#" in query else words).unique().to_pylist()).spelt_like(spelling)
         hint = f"Did you mean {', '.join(near)}?" if near else "It is too rare in the model's corpus, or not one token."
         raise UnknownWordError(f"The model that tagged {folder} has no word or sense {query!r}. {hint}")
@@ -83,10 +89,10 @@ def senses_named(folder: str, summary: Summary, query: str) -> dict[int, dict[st
     return dict(zip(ids.to_pylist(), senses, strict=True))
 
 
-def _words_with_form(folder: str, form: str) -> pa.Array:
+def _lemma(folder: str, form: str) -> str:
     if not storage.exists(uri := storage.join(folder, INFLECTIONS)):
-        return pa.array([], pa.string())
-    return _read(uri).filter(pc.field("form") == form)["word"].combine_chunks()
+        return form
+    return next(iter(_read(uri).filter(pc.field("form") == form)["word"].to_pylist()), form)
 
 
 def _read(uri: str) -> pa.Table:

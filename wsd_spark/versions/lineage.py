@@ -35,7 +35,7 @@ class Lineage:
     def version(self) -> str:
         return self.previous.manifest.version
 
-    @property
+    @cached_property
     def edits(self) -> Edits:
         return stored_edits(self.previous.contents.arrays)
 

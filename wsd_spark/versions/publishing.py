@@ -59,7 +59,10 @@ def check_destination(destination: Destination, maker: Maker, takes_over_import:
         replaced |= {Maker.trial, Maker.imported} if takes_over_import else {Maker.trial}
 
     def other_kind(folder: str) -> str | None:
-        held = next(map(maker_of, _manifests(folder)), maker)
+        current = next(_manifests(folder), None)
+        held = maker_of(current) if current else maker
+        if maker == held == Maker.imported and current and current.has_edits:
+            return "a model with edits, which an import would leave behind"
         return None if held in replaced else f"{held}, and this is {maker}"
 
     destination.check_folder(_MODEL._replace(objection=other_kind))

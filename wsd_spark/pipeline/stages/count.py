@@ -102,7 +102,7 @@ def count_words(
         _check_size(len(table), text.result["tokens"], settings, allowed is not None)
         vocabulary = Vocabulary(table["word"].to_pylist(), table["count"].to_numpy())
         vocabulary, pairs = pseudowords.conflate(vocabulary, settings.pseudowords)
-        arrays = WordArrays.of(vocabulary) | lemmas.inflections(vocabulary, by_form)
+        arrays = WordArrays.of(vocabulary) | lemmas.conflated(pairs).inflections(vocabulary, by_form)
         write_buckets(stage.file("vocabulary"), [{**arrays, "pairs": pack_words(np.ravel(pairs).tolist())}])
         return {"words": len(vocabulary), "tokens": int(vocabulary.counts.sum()), "pairs": pairs}
 

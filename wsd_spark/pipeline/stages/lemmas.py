@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from wsd_spark.arrays import Array
 from wsd_spark.config.settings import Settings
+from wsd_spark.evaluation import pseudowords
 from wsd_spark.model.layout import InflectionArrays
 from wsd_spark.pipeline.runtime.exchange import read_bucket, write_buckets
 from wsd_spark.text.lemmas import lemmas_by_form
@@ -57,6 +58,12 @@ class Lemmas(NamedTuple):
         columns = counts.column_names[1:]
         sums = counts.set_column(0, "word", lemmas).group_by("word", use_threads=False)
         return sums.aggregate([(name, "sum") for name in columns]).rename_columns(["word", *columns])
+
+    def conflated(self, pairs: list[list[str]]) -> "Lemmas":
+        """The forms of both halves of a pseudo-word lead to it."""
+        halves = _strings([half for pair in pairs for half in pair])
+        names = _strings([pseudowords.name(pair) for pair in pairs for _ in pair])
+        return self._replace(lemmas=pc.coalesce(names.take(pc.index_in(self.lemmas, halves)), self.lemmas))
 
     def inflections(self, vocabulary: Vocabulary, counts: pa.Table) -> dict[str, Array]:
         """The `InflectionArrays` of a vocabulary, with the forms that the corpus lacks too."""

@@ -20,7 +20,10 @@ class Inventory {
     this.featured = new Map(featured);
     this.ids = new Map(forms);
     words.forEach((word, id) => this.ids.set(word, id));
-    this.wordOfSense = senseCounts.flatMap((count, id) => Array(count).fill(id));
+    this.wordOfSense = [];
+    senseCounts.forEach((count, id) => {
+      while (count--) this.wordOfSense.push(id);
+    });
   }
 
   holds(id) {
