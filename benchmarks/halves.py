@@ -1,6 +1,6 @@
 """What `compare` flags between two random halves of the corpus: `python -m benchmarks.halves MODEL`.
 
-Then the second half loses two in three of the documents that use a word's second sense, which should put that word first.
+Then the second half loses two in three of the documents that use a word's second sense. That word should come first.
 """
 
 import json

@@ -26,7 +26,7 @@ def overview(model: Model) -> dict[str, Any]:
     return {
         "method": manifest.method,
         "version": manifest.version,
-        "facts": corpus_facts(model) | {name.replace("_", " "): count for name, count in size_facts(model).items()},
+        "facts": {name.replace("_", " "): count for name, count in (corpus_facts(model) | size_facts(model)).items()},
         "histogram": _histogram(np.bincount(np.minimum(n_senses, _LAST_BAR))[1:].tolist()),
         "curve": _curve(manifest.build.curve if manifest.build else []),
         "evaluation": manifest.evaluation or [],
