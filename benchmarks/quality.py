@@ -66,7 +66,6 @@ GROUPS = {
     "ice": lambda: [(ALL, ["method=ice", f"seed={seed}", only(SENSE_SETS)], SENSE_SETS) for seed in (1, 2, 3)],
     "lemmas": lambda: [with_lemmas(seed) for seed in (1, 2, 3)],
     "small": lambda: [(SMALL, [f"method={method}"], TUNING) for method in ("ice", "adagram")],
-    "few": lambda: [spread_over(1), spread_over(2)],
     "many": lambda: [spread_over(replicas, f"seed={seed}") for seed in (1, 2) for replicas in (1, 64)],
     "rounds": lambda: [spread_over(16), *(spread_over(16, f"training.rounds={rounds}") for rounds in (3, 30))],
     "mean": lambda: [spread_over(16, "training.merge=mean")],

@@ -96,3 +96,8 @@ def frozen(array: Array) -> Array:
 def shares(weights: Array, groups: Array) -> Array:
     """Weights scaled to sum to 1 within each group."""
     return weights / np.bincount(groups, weights)[groups]
+
+
+def renumbered(labels: Array) -> Array:
+    """Each label's rank among the distinct ones. For a few small labels, it is several times as fast as `np.unique`."""
+    return np.bincount(labels).nonzero()[0].searchsorted(labels)

@@ -11,31 +11,35 @@ COMMON_WORDS = 20_000  # in a frame, any rarer word is only "a rare word"
 CASE_SLOT = 2 * FRAME_REACH
 
 _NOTHING, _RARE, _STOP = int(Gap.nothing), int(Gap.rare_word), int(Gap.stop)
+_N_CASES, _N_GAPS = len(Case), len(Gap)
+_SIDES = np.array([[-1], [1]])  # both are worked out at once
+_NEAR_GAPS = np.array([[0], [1]])  # a token's mark has the gap before it
 
 
 def n_frame_rows(n_words: int) -> int:
     """A table of frame vectors has a row for each case, and then each slot has one for each gap and common word."""
-    return len(Case) + CASE_SLOT * _rows_per_slot(n_words)
+    return _N_CASES + CASE_SLOT * _rows_per_slot(n_words)
 
 
 def _rows_per_slot(n_words: int) -> int:
-    return len(Gap) + min(n_words, COMMON_WORDS)
+    return _N_GAPS + min(n_words, COMMON_WORDS)
 
 
 def frames_at(stream: Stream, positions: Array, n_words: int) -> Array:
     """For each position, five rows of that table: for the slots -1, -2, +1 and +2, and for its case."""
 
-    def word(offset: int) -> Array:
-        ids = stream.tokens.take(positions + offset, mode="clip")
-        return np.where(ids < COMMON_WORDS, ids + len(Gap), _RARE)  # a boundary, -1, becomes the last gap: a stop
+    def words(offsets: Array) -> Array:
+        ids = stream.tokens.take(positions + offsets, mode="clip")
+        return np.where(ids < COMMON_WORDS, ids + _N_GAPS, _RARE)  # a boundary, -1, becomes the last gap: a stop
 
-    def gap(offset: int) -> Array:
-        return gaps(stream.marks.take(positions + offset, mode="clip"))
+    def gaps_at(offsets: Array) -> Array:
+        return gaps(stream.marks.take(positions + offsets, mode="clip"))
 
-    slots = [*_side(gap(0), word(-1), gap(-1), word(-2)), *_side(gap(1), word(1), gap(2), word(2))]
-    frames = np.empty((len(positions), len(slots) + 1), np.int32)
-    for slot, ids in enumerate(slots):
-        frames[:, slot] = ids + (len(Case) + slot * _rows_per_slot(n_words))
+    firsts, seconds = _side(gaps_at(_NEAR_GAPS), words(_SIDES), gaps_at(_NEAR_GAPS + _SIDES), words(2 * _SIDES))
+    frames = np.empty((len(positions), CASE_SLOT + 1), np.int32)
+    rows_per_slot = _rows_per_slot(n_words)
+    for slot, ids in enumerate([firsts[0], seconds[0], firsts[1], seconds[1]]):
+        frames[:, slot] = ids + (_N_CASES + slot * rows_per_slot)
     frames[:, CASE_SLOT] = cases(stream.marks.take(positions))
     return frames
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, frozen, join_offsets, offsets_of, owners
+from wsd_spark.arrays import Array, frozen, join_offsets, offsets_of, owners, renumbered
 
 PRIOR_POWER = 0.5
 """A context's scores are tempered, so that posteriors are not too sure. So is a sense's prior, in its biases."""
@@ -111,7 +111,7 @@ def case_log_chances(capitals: Array) -> Array:
 
 def by_falling_prior(posteriors: Array, groups: Array) -> tuple[Array, Array]:
     """Sum components' posteriors within their groups. Returns each component's sense, and the senses' posteriors."""
-    _, senses = np.unique(groups, return_inverse=True)
+    senses = renumbered(groups)
     ranks = np.argsort(np.argsort(-np.bincount(senses, posteriors.sum(axis=0, dtype=np.float64)), kind="stable"))
     return ranks[senses], posteriors @ np.eye(len(ranks), dtype=np.float32)[ranks[senses]]
 

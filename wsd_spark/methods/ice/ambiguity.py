@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, unit
+from wsd_spark.arrays import Array, renumbered, unit
 from wsd_spark.induction.kmeans import group_sums
 from wsd_spark.induction.linkage import linked
 from wsd_spark.methods.ice.capitals import capital_shares, is_name
@@ -76,12 +76,12 @@ class Partition(NamedTuple):
 
     def members(self) -> Array:
         """A row for each group, with its centres' weights in it."""
-        weights = (np.unique(self.groups)[:, None] == self.groups) * self.shares
+        weights = (np.bincount(self.groups).nonzero()[0][:, None] == self.groups) * self.shares
         return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
     def joined(self, similarities: Array, leniency: float, threshold: float) -> "Partition":
         """`similarities` is for each pair of groups."""
-        _, groups = np.unique(self.groups, return_inverse=True)
+        groups = renumbered(self.groups)
         shares = np.bincount(groups, self.shares) / self.shares.sum()
         return self._replace(groups=linked(similarities, shares, leniency, threshold)[groups])
 

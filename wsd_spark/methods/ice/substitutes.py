@@ -1,7 +1,6 @@
 """The words that could stand in a word's place."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,20 +10,22 @@ from wsd_spark.senses.frames import COMMON_WORDS, FRAME_SIZE
 from wsd_spark.senses.mixtures import WordSenses
 
 _CANDIDATES = 700
-_BLOCK = 16  # words come in order, and one matrix product for several is much faster than one for each
+_BLOCK = 64  # words come in order, and one matrix product for several is much faster than one for each
 _LIKENESS, _FRAME, _FREQUENCY = 8.0, 22.0, 1.5  # weights in a candidate's log chance: of two cosines, and a log count
 _SHOWN_TOPIC, _SHOWN_FREQUENCY = 24.0, 0.8  # for a reader, specific words say more than safe ones
 _CLEAR_TOPIC = 0.4  # the length of a usual sense's mean topic
 
 
-class Candidates(NamedTuple):
+class Candidates:
     """The common words that fit most of the same frames as one word. A *point* is a topic beside a frame."""
 
-    words: Array
-    likeness: Array
-    log_counts: Array
-    topics: Array
-    fillers: Array
+    def __init__(self, words: Array, likeness: Array, log_counts: Array, topics: Array, fillers: Array) -> None:
+        self.words = words
+        self.fillers = fillers
+        self._likeness = likeness
+        self._log_counts = log_counts
+        self._topics = topics
+        self._latest_points: Array | None = None  # the same centres are asked about several times
 
     def chances(self, points: Array, topic_weight: float) -> Array:
         """For each point, a distribution over the candidates."""
@@ -39,10 +40,12 @@ class Candidates(NamedTuple):
         return best
 
     def _scores(self, points: Array, topic_weight: Array | float, frequency_weight: float) -> Array:
-        by_topic = unit(points[:, :-FRAME_SIZE]) @ self.topics.T
-        by_frame = unit(points[:, -FRAME_SIZE:]) @ self.fillers.T
-        prior = _LIKENESS * self.likeness + frequency_weight * self.log_counts
-        return prior + topic_weight * by_topic + _FRAME * by_frame
+        if points is not self._latest_points:
+            self._latest_points = points
+            self._by_topic = unit(points[:, :-FRAME_SIZE]) @ self._topics.T
+            self._by_frame = _FRAME * (unit(points[:, -FRAME_SIZE:]) @ self.fillers.T)
+        prior = _LIKENESS * self._likeness + frequency_weight * self._log_counts
+        return prior + topic_weight * self._by_topic + self._by_frame
 
 
 class Substitutes:

@@ -100,7 +100,8 @@ def induce_senses(
                 write_buckets(stage.file("words"), [fit.word_arrays(word_vectors, corpus.vocabulary.counts)])
         job = _Induction(stage, corpus, learnt, windows, settings, previous, described, centroids)
         n_buckets = len(windows.result) - 1
-        work.map("Inducing senses", partial(_induce, job), range(n_buckets))
+        # The rare words' buckets take longest, and so go first: no core then waits long at the end.
+        work.map("Inducing senses", partial(_induce, job), range(n_buckets)[::-1])
         return n_buckets
 
     sections = settings.model_dump(include={"senses", "training", *METHODS[settings.method].sections})
