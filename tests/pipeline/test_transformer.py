@@ -24,7 +24,8 @@ def test_it_agrees_with_the_model_on_every_token(frame, model, model_path):
     rows = SenseTagger(model=model_path, inputCol="body").transform(frame).collect()
     assert [row[:2] for row in rows] == ROWS
     for row, expected in zip(rows, model.tag([text for _, text in ROWS]), strict=True):
-        assert [one.asDict() for one in row.tags] == [pytest.approx(one._asdict(), abs=1e-5) for one in expected]
+        fields = ({**one._asdict(), "name": one.name, "fit": one.fit} for one in expected)
+        assert [one.asDict() for one in row.tags] == [pytest.approx(one, abs=1e-5) for one in fields]
     assert rows[-1].tags == []
 
 
@@ -34,7 +35,7 @@ def test_a_pipeline_saves_and_loads_it(frame, ice_path, tmp_path):
     rows = PipelineModel.load(str(tmp_path / "pipeline")).transform(frame).collect()
     banks = [one for tags in wsd_spark.load(ice_path).tag(TEXTS) for one in tags if one.word == "bank"]
     confident = [one for one in banks if one.probability >= 0.9]
-    assert [tuple(one) for row in rows for one in row.banks] == confident
+    assert [one[:5] for row in rows for one in row.banks] == confident
     assert 0 < len(confident) < len(banks)
 
 
