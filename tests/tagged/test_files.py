@@ -57,7 +57,7 @@ def test_the_job_runs_the_command(workers, ice_path, source, tmp_path, monkeypat
 def test_offsets_slice_the_original_text_and_the_kept_one(tag, ice_path, source, tmp_path):
     tag(source, tmp_path / "tags")
     tags, texts = pd.read_parquet(tmp_path / "tags"), pd.read_parquet(tmp_path / "tags" / "_text").set_index("document")
-    assert list(tags) == ["document", "start", "stop", "word", "sense", "probability", "uid"]
+    assert list(tags) == ["document", "start", "stop", "word", "sense", "probability", "uid", "name", "fit"]
     assert len(tags) == texts["tags"].sum() > 100
     spell = wsd_spark.load(ice_path).tokeniser.word
     for row in tags.itertuples():
@@ -78,7 +78,7 @@ def test_json_lines_hold_every_document_with_its_tags(tag, ice_path, source, tmp
     documents = list(map(json.loads, (tmp_path / "tags" / "part-00000-0000.jsonl").read_bytes().splitlines()))
     assert [(document["id"], document["text"]) for document in documents] == [(f"d{n}", t) for n, t in enumerate(TEXTS)]
     for document, tags in zip(documents, wsd_spark.load(ice_path).tag(TEXTS), strict=True):
-        assert document["tags"] == [pytest.approx(one._asdict()) for one in tags]
+        assert document["tags"] == [pytest.approx({**one._asdict(), "name": None, "fit": one.fit}) for one in tags]
 
 
 @pytest.mark.parametrize("words", [None, ["bank"], ["winch"]])
@@ -111,7 +111,7 @@ def test_inline_text_refuses_keys_that_an_underscore_would_make_the_same(tag, so
 
 def test_a_corpus_with_no_known_word_gives_an_empty_table(tag, tmp_path):
     assert tag(write_texts(tmp_path / "a.jsonl", ["nothing known", "", None]), tmp_path / "tags")["tags"] == 0
-    assert pd.read_parquet(tmp_path / "tags").shape == (0, 7)
+    assert pd.read_parquet(tmp_path / "tags").shape == (0, 9)
     assert [entry.occurrences for entry in concordance(tmp_path / "tags", "bank")] == [0, 0]
 
 

@@ -25,7 +25,7 @@ def test_a_shared_key_is_counted_under_all_its_words(tag, named, tmp_path):
     tag(tmp_path / "a.txt", tmp_path / "tags", model=named)
     assert pd.read_parquet(tmp_path / "tags").sense.tolist() == [KEYS[0], KEYS[0], KEYS[4], KEYS[0]]
     for query, tokens in (KEYS[0], ["color", "color", "colour"]), ("color", ["color", "color"]):
-        sense, occurrences, lines = concordance(tmp_path / "tags", query)[0]
+        sense, occurrences, lines, _ = concordance(tmp_path / "tags", query)[0]
         assert sense == KEYS[0]
         assert occurrences == len(tokens)
         assert sorted(line.token for line in lines) == tokens
