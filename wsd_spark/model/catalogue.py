@@ -1,7 +1,7 @@
 """A model's senses by number: their keys, and what is stored to describe them."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from wsd_spark.arrays import Array, offsets_of, owners, runs
 from wsd_spark.errors import UnknownWordError
@@ -26,7 +26,7 @@ class Catalogue:
         self.vocabulary = WordArrays(contents.arrays).vocabulary()
         self.offsets = self._senses.sense_offsets
         self.priors = self._senses.priors
-        self._latest_labels = lru_cache(1)(self.labels)  # a word's senses are mostly described in a row
+        self._latest_labels: dict[int, list[str]] = {}  # a word's senses are mostly described in a row
 
     def __len__(self) -> int:
         return len(self.priors)
@@ -128,7 +128,9 @@ class Catalogue:
 
     def _label(self, sense: int) -> str:
         word = int(self.headword_of[sense])
-        return self._latest_labels(word)[sense - self.offsets[word]]
+        labels = self._latest_labels.get(word) or self.labels(word)
+        self._latest_labels = {word: labels}
+        return labels[sense - self.offsets[word]]
 
     def examples(self, sense: int, most: int | None = None) -> list[Example]:
         """The stored sample of a sense's occurrences: a few typical ones, and then the rest, clearest first."""
