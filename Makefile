@@ -10,7 +10,7 @@ demo:
 	$(BIN)/wsd-spark demo
 
 test:
-	@$(SETUP) dev,tagger
+	@$(SETUP) dev,tagger,encoder
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -15,7 +15,7 @@ from wsd_spark.pipeline.request import BuildRequest
 from wsd_spark.pipeline.runtime.progress import Progress
 from wsd_spark.pipeline.runtime.workers import Executor, Workers
 
-pytest_plugins = ["tests.planted_lexicon"]
+pytest_plugins = ["tests.planted_lexicon", "tests.tiny_encoder"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -73,7 +73,13 @@ def adagram_path(build_model, corpus, tmp_path_factory):
     return build_model(corpus, tmp_path_factory.mktemp("adagram") / "model", "method=adagram")["out"]
 
 
-@pytest.fixture(scope="session", params=["ice", "adagram"])
+@pytest.fixture(scope="session")
+def encoder_path(build_model, corpus, tiny_encoder, tmp_path_factory):
+    out = tmp_path_factory.mktemp("encoder") / "model"
+    return build_model(corpus, out, "method=encoder", f"encoder.model={tiny_encoder}")["out"]
+
+
+@pytest.fixture(scope="session", params=["ice", "adagram", "encoder"])
 def model_path(request):
     """The folder of a model of the planted corpus, by each method."""
     return request.getfixturevalue(f"{request.param}_path")

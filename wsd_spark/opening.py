@@ -2,6 +2,7 @@
 
 import os
 
+from wsd_spark.encoding.scorer import EncoderScorer
 from wsd_spark.errors import ModelError
 from wsd_spark.methods.table import METHODS
 from wsd_spark.model.catalogue import Catalogue
@@ -27,5 +28,7 @@ def model_of(contents: Contents) -> Model:
         from wsd_spark.dictionary.scorer import fitted_scorer, named_model
         from wsd_spark.supervised.scorer import NetworkScorer
 
+        if manifest.encoder:
+            return named_model(contents, EncoderScorer)
         return named_model(contents, fitted_scorer if manifest.kind == Kind.lexicon else NetworkScorer)
     raise ModelError(f"{contents.uri} holds a kind of model that this release does not know. Upgrade wsd_spark.")

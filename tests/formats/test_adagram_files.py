@@ -50,7 +50,7 @@ def test_posteriors_are_those_of_adagram_jl(file, original):
         mixtures = Mixtures(offsets, prior / prior.sum(), offsets, np.int32(range(n)), biases, pad_rows(vectors[word]))
         rule = TreeRule(len(context) + 1, 1.0, pad_rows(nodes), *paths)
         window = np.int32([[*[BOUNDARY] * rule.window, word, *context, BOUNDARY]])
-        assert rule.explain(mixtures, 0, Stream.unmarked(window[0]), rule.window)[0] == pytest.approx(
+        assert rule.explain(mixtures, 0, rule.context(Stream.unmarked(window[0]), rule.window)) == pytest.approx(
             case["posterior"], abs=1e-4
         )
         assert rule.infer_windows(mixtures, Stream.unmarked(window), np.int32([0])).chances == pytest.approx(

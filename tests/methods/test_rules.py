@@ -50,7 +50,7 @@ def test_the_kernel_agrees_with_numpy(rule, has_capitals):
     stream, mixtures = Stream(tokens, marks), mixtures_for(rule.shape[1])
     if not has_capitals:
         mixtures = mixtures._replace(component_capitals=NO_CAPITALS)
-    expected = [rule.explain(mixtures, tokens[position], stream, position)[0] for position in positions]
+    expected = [rule.explain(mixtures, tokens[position], rule.context(stream, position)) for position in positions]
     answers = rule.infer(mixtures, stream, positions, tokens[positions])
     in_windows = rule.infer_windows(mixtures, windows_at(stream, positions, rule.window), tokens[positions])
     np.testing.assert_allclose(in_windows.chances, answers.chances, atol=1e-6)

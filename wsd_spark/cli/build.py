@@ -63,14 +63,23 @@ def build(
 
 
 def _say_forecast(forecast: dict[str, Any]) -> None:
+    from wsd_spark.encoding.speed import advice_for
+
     training = ", ".join(f"{key} {forecast[key]}" for key in ("epochs", "rounds", "replicas", "window", "sample"))
     say_table(
         [
             ["tokens", f"about {forecast['tokens']:,}"],
             ["words", f"about {forecast['words']:,}, each seen {forecast['min_count']} times or more"],
             ["training", training if forecast["epochs"] else "none: the vectors are given"],
+            *([["encoding", _encoding(**forecast["encoding"])]] if "encoding" in forecast else []),
             ["memory", f"{forecast['task_bytes'] / 1e9:,.1f} GB for each task"],
             ["disk", f"{forecast['disk_bytes'] / 1e9:,.1f} GB in the work directory"],
             ["time", f"about {timedelta(seconds=forecast['seconds'])}, with {forecast['slots']} tasks at once"],
         ]
     )
+    if "encoding" in forecast and (advice := advice_for(forecast["encoding"]["seconds"])):
+        say(advice)
+
+
+def _encoding(occurrences: int, hardware: str, seconds: float) -> str:
+    return f"about {occurrences:,} occurrences in {timedelta(seconds=round(seconds))}, on {hardware}"

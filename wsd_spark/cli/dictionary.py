@@ -7,6 +7,7 @@ import typer
 import wsd_spark
 from wsd_spark.cli.options import AsJson, ConfigFile, Force, ModelOut, ModelPath, Overrides
 from wsd_spark.cli.output import note, say, say_json, say_table, titled
+from wsd_spark.errors import InputError
 
 if TYPE_CHECKING:
     from wsd_spark.dictionary.link import Link
@@ -80,36 +81,52 @@ def link(
 
 def train_tagger(
     paths: Annotated[list[str], typer.Argument(metavar="LABELLED...", help="Labelled sets, or folders of them.")],
-    vectors: Annotated[str, typer.Option(metavar="MODEL_OR_FILE", help="A model, or a word2vec or GloVe file.")],
     out: ModelOut,
+    vectors: Annotated[
+        str | None, typer.Option(metavar="MODEL_OR_FILE", help="For a BLSTM: a model, or a word2vec or GloVe file.")
+    ] = None,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FOLDER", help="A pretrained Transformer, to use instead.")
+    ] = None,
     fallback: Annotated[
-        str | None, typer.Option(metavar="FITTED", help="A model from fit-lexicon, for the words with no labels.")
+        str | None, typer.Option(metavar="FITTED", help="A model from fit-lexicon, for the senses with no labels.")
     ] = None,
     config: ConfigFile = None,
     overrides: Overrides = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train a BLSTM tagger on sentences with sense labels."""
+    """Train a tagger on sentences with sense labels: a BLSTM over word vectors, or on a pretrained encoder."""
     from wsd_spark.config.dictionary import TrainSettings
     from wsd_spark.config.loading import load_settings
+    from wsd_spark.encoding.source import read_pretrained
     from wsd_spark.evaluation.datasets import read_training_sets
     from wsd_spark.formats.given_vectors import read_word_vectors
     from wsd_spark.model.folder import model_files
-    from wsd_spark.outputs.destination import Destination
+    from wsd_spark.outputs.destination import Destination, files_of
+    from wsd_spark.supervised.encoder_tagger import train_on_states
     from wsd_spark.supervised.requirement import require_torch
     from wsd_spark.supervised.train_tagger import train_model
     from wsd_spark.versions.publishing import Maker, check_destination, publish
 
+    if bool(vectors) == bool(encoder):
+        raise InputError("Give either --vectors, for a BLSTM, or --encoder.")
     settings = load_settings(config, overrides, TrainSettings)
-    require_torch()
+    if encoder and settings.tagger.model_fields_set:
+        note("The settings under tagger are the BLSTM's, and have no effect with --encoder.")
+    if vectors:
+        require_torch()
     models = [file for model in filter(None, [vectors, fallback]) for file in model_files(model)]
-    destination = Destination(out, [*paths, *models, *filter(None, [config])], force)
+    weights = files_of(encoder) if encoder else []
+    destination = Destination(out, [*paths, *models, *weights, *filter(None, [config])], force)
     check_destination(destination, Maker.tagger)
     datasets = read_training_sets(paths, note)
     labelled = [(one.occurrence, list(one.gold)) for dataset in datasets for one in dataset.instances]
     lexicon = wsd_spark.load(fallback) if fallback else None
-    contents = train_model(labelled, read_word_vectors(vectors), lexicon, settings, note)
+    if encoder:
+        contents = train_on_states(labelled, read_pretrained(encoder), lexicon, settings, note)
+    else:
+        contents = train_model(labelled, read_word_vectors(str(vectors)), lexicon, settings, note)
     publish(contents, destination)
     _say_published(out, contents.manifest.training, as_json, f", from {len(labelled):,} labels")
 

@@ -79,6 +79,8 @@ def info(model: ModelPath, as_json: AsJson = False) -> None:
         say_json(facts | manifest._replace(blocks=None).to_json())
         return
     facts |= corpus_facts(loaded)
+    if manifest.encoder:
+        facts |= {f"encoder.{key}": value for key, value in manifest.encoder._asdict().items() if value}
     if manifest.build:
         facts |= {f"training.{key}": value for key, value in manifest.build.settings["training"].items()}
     facts |= {f"{score.name} {score.headline_metric}": f"{score.headline:.3f}" for score in manifest.evaluation or []}

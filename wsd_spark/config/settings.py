@@ -43,9 +43,9 @@ class TrainingSettings(Section):
     )
     epochs: int = derived(1, "more for a smaller corpus", ge=1, le=1000, description="Passes over the corpus.")
     vector_size: int = Field(100, ge=1, le=1024, description="Values in a vector.")
-    window: int = derived(5, "10 for ice, 5 for adagram", ge=1, le=100, description="Context words on each side.")
+    window: int = derived(5, "10, or 5 for adagram", ge=1, le=100, description="Context words on each side.")
     shrink_window: bool = derived(
-        False, "on for ice, off for adagram", description="Draw each token's window from 1 to `window`, as gensim does."
+        False, "on, or off for adagram", description="Draw each token's window from 1 to `window`, as gensim does."
     )
     sample: float = derived(
         1e-4,
@@ -87,7 +87,7 @@ class SenseSettings(Section):
     )
     max_occurrences: int = derived(
         2000,
-        "2000, or 500 for an unguided adagram",
+        "2000; 500 for an unguided adagram; 300 for encoder",
         ge=10,
         le=100_000,
         description="The expected size of the uniform sample that is taken of a frequent word's occurrences.",
@@ -179,6 +179,22 @@ class IceSettings(Section):
         return self.weighting == "improved"
 
 
+class EncoderSettings(Section):
+    model: str = Field(
+        "distilbert/distilbert-base-uncased",
+        min_length=1,
+        description="A Transformer encoder: its name on Hugging Face, or a folder on the driver.",
+    )
+    revision: str = Field("", description="Its branch, tag or commit on Hugging Face. By default the latest.")
+    layer: int = Field(0, ge=0, description="The layer whose states are clustered. 0 chooses one by the model's depth.")
+    ambiguous_below: float = Field(
+        0.5, ge=-2, le=2, description="A word has several senses if some groups of its states are less alike than this."
+    )
+    distinct_below: float = Field(
+        0.65, ge=-2, le=2, description="Clusters of such a word that are more alike than this are one sense."
+    )
+
+
 class PseudoWordSettings(Section):
     pairs: int = Field(0, ge=0, le=10_000, description="Pairs of words to conflate and tell apart again.")
     seed: int = Field(0, ge=0, description="Chooses the pairs, so that builds with other seeds can be compared.")
@@ -194,8 +210,10 @@ class PublishingSettings(Section):
 
 
 class Settings(Section):
-    method: Literal["ice", "adagram"] = Field(
-        "ice", description="`ice` (instance-context embeddings) clusters contexts; `adagram` is adaptive skip-gram."
+    method: Literal["ice", "adagram", "encoder"] = Field(
+        "ice",
+        description="`ice` (instance-context embeddings) clusters contexts; `adagram` is adaptive skip-gram; "
+        "`encoder` clusters the states of a pretrained Transformer.",
     )
     language: str = Field(
         "", pattern="^([a-z]{2,3})?$", description="The text's ISO 639 code, such as `en`, for lemmas."
@@ -208,6 +226,7 @@ class Settings(Section):
     senses: SenseSettings = SenseSettings()
     adagram: AdaGramSettings = AdaGramSettings()
     ice: IceSettings = IceSettings()
+    encoder: EncoderSettings = EncoderSettings()
     pseudowords: PseudoWordSettings = PseudoWordSettings()
     publishing: PublishingSettings = PublishingSettings()
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from wsd_spark.edits.splice import SenseRecord, joined_components
 from wsd_spark.model.layout import FitArrays, SenseArrays
 from wsd_spark.model.model import Model
 from wsd_spark.model.results import Example
-from wsd_spark.model.window_scorer import WindowScorer
+from wsd_spark.model.scorer import MixtureScorer, Targets
 from wsd_spark.senses.fit import topic_at, usual_contexts
 from wsd_spark.senses.mixtures import Components, mixtures_of
 from wsd_spark.senses.rules import Context, Rule
-from wsd_spark.text.marks import Case, cases
+from wsd_spark.text.marks import Case
 
 _BIAS = -0.5  # nearly the weight of all a word's induced components, since a few sentences give a poorer vector
 _UNSURE_CASE = 0.5  # each case counts as seen this often before any example
@@ -24,11 +25,12 @@ class Teacher:
     """For one word of an induced model."""
 
     def __init__(self, model: Model, word: int) -> None:
-        assert isinstance(model.scorer, WindowScorer)
+        assert isinstance(model.scorer, MixtureScorer)
         self._model = model
         self._scorer = model.scorer
         self._rule: Rule = model.scorer.rule
         self._word = word
+        self._context = cache(self._find_context)
         self._has_capitals = len(model.contents.arrays.get("component_capitals", ())) > 0
 
     def locate(self, sentence: str) -> Example | None:
@@ -43,20 +45,21 @@ class Teacher:
         if len(sense.components.senses):
             return sense
         rows = sense.descriptions
-        vector = self._rule.sole_component(rows[SenseArrays.vectors], rows.get(SenseArrays.centroids))
+        word = self._model.catalogue.headwords.words[self._word]
+        contexts = map(self._context, sense.examples or [Example(word, 0, len(word), 1.0)])
+        vector = self._rule.sole_component(rows[SenseArrays.vectors], rows.get(SenseArrays.centroids), contexts)
         return sense._replace(components=self._component(vector, 0.0, _UNSURE_CASE))
 
     def posteriors(self, senses: Sequence[SenseRecord], examples: Sequence[Example]) -> Array:
         """A row for each example."""
         mixtures = mixtures_of([np.array([sense.prior for sense in senses])], [joined_components(senses)])
-        contexts = map(self._context, examples)
-        rows = [self._rule.explain(mixtures, 0, context.stream, context.position)[0] for context in contexts]
+        rows = [self._rule.explain(mixtures, 0, self._context(example)) for example in examples]
         return np.reshape(rows, (len(examples), len(senses)))
 
     def components(self, examples: Sequence[Example], induced: Sequence[SenseRecord]) -> Components:
         """One for them all."""
         contexts = list(map(self._context, examples))
-        seen = Counter(int(cases(context.stream.marks[context.position])) for context in contexts)
+        seen = Counter(int(context.case) for context in contexts)
         capitals = (seen[Case.capital] + _UNSURE_CASE) / (seen[Case.capital] + seen[Case.lower] + 2 * _UNSURE_CASE)
         vector = self._rule.component_for(contexts, joined_components(induced).vectors)
         return self._component(vector, _BIAS, capitals)
@@ -82,10 +85,10 @@ class Teacher:
         chances = np.full(int(self._has_capitals), capitals)
         return Components(np.zeros(1, np.int32), np.array([bias]), vector[None], chances)
 
-    def _context(self, example: Example) -> Context:
+    def _find_context(self, example: Example) -> Context:
         batch = self._model.finder.read_query(example.text)
-        position = batch.token_at(0, example.start)
-        return self._rule.context(*self._scorer.stream_around(batch, position, position, self._word))
+        position = np.array([batch.token_at(0, example.start)])
+        return self._scorer.context_at(batch, Targets(position, position, np.array([self._word])))
 
     def _vector(self, own: Array, words: Array, weights: Array) -> Array:
         """Between the word's own and those of its context."""

@@ -13,7 +13,8 @@ from wsd_spark.methods.defaults import default_rounds, fill, shared_defaults
 
 if TYPE_CHECKING:
     from wsd_spark.arrays import Array
-    from wsd_spark.config.settings import Settings, TrainingSettings
+    from wsd_spark.config.settings import EncoderSettings, Settings, TrainingSettings
+    from wsd_spark.encoding.pretrained import Pretrained
     from wsd_spark.model.catalogue import Catalogue
     from wsd_spark.model.scorer import Scorer
     from wsd_spark.model.stored import Contents
@@ -51,6 +52,7 @@ class Stages(Protocol):
     vocabulary: Vocabulary
     n_tokens: int
     given_vectors: GivenVectors | None
+    pretrained: Pretrained | None
 
     def train(self, training: TrainingPass, key: Sequence[object]) -> Product:
         """The learner's tables, trained on the executors."""
@@ -108,6 +110,10 @@ class Method(ABC):
 
     @abstractmethod
     def scorer(self, contents: Contents, catalogue: Catalogue) -> Scorer: ...
+
+    def encoder(self, settings: Settings) -> EncoderSettings | None:
+        """If it has one, the sampled occurrences of the words that may split are encoded for its inducer."""
+        return None
 
     def derive(self, settings: Settings, n_tokens: int, slots: int, given_size: int | None = None) -> Settings:
         """Fill in every derived setting that the user left out. `given_size` is that of the user's own vectors."""

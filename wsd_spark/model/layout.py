@@ -107,12 +107,16 @@ def assemble(
     more: Mapping[str, Array],
 ) -> Contents:
     """A model of mixtures and their rule. Unless `more` has their numbers, senses are numbered in order."""
+    in_order = SenseArrays.pack(numbers=places_in_runs(mixtures.sense_offsets) + 1)
+    arrays = {**WordArrays.of(vocabulary), **mixtures._asdict(), **in_order, **more}
+    return with_rule(Contents(Manifest(Kind.induced, method, tokeniser), arrays), rule)
+
+
+def with_rule(contents: Contents, rule: Rule) -> Contents:
     values = {field.name: getattr(rule, field.name) for field in fields(rule)}
     tables = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
     settings = {name: value for name, value in values.items() if name not in tables}
-    in_order = SenseArrays.pack(numbers=places_in_runs(mixtures.sense_offsets) + 1)
-    arrays = {**WordArrays.of(vocabulary), **mixtures._asdict(), **_RULE.pack(tables), **in_order, **more}
-    return Contents(Manifest(Kind.induced, method, tokeniser, rule.name, settings), arrays)
+    return contents.noting(rule=rule.name, rule_settings=settings).adding(_RULE.pack(tables))
 
 
 def stored_rule(kind: type[R], manifest: Manifest, arrays: Mapping[str, Array]) -> R:

@@ -78,6 +78,14 @@ class TrainingRecord(NamedTuple):
     settings: Json
 
 
+class EncoderRecord(NamedTuple):
+    name: str
+    revision: str  # its commit on the hub, if it came from there
+    digest: str  # SHA-256 of the copy that the model holds
+    layer: int
+    size: int  # values in a state
+
+
 class Manifest(NamedTuple):
     kind: str
     method: str
@@ -89,6 +97,7 @@ class Manifest(NamedTuple):
     fit: FitRecord | None = None
     training: TrainingRecord | None = None
     fallback: "Manifest | None" = None
+    encoder: EncoderRecord | None = None
     copy_of: str = ""  # the version that this one is, less its sentences
     edit_of: str = ""  # the built or imported version whose senses `wsd-spark edit` has changed
     # The rest is filled in when the model is sealed.
@@ -120,6 +129,7 @@ _READERS: dict[tuple[type, str], Any] = {
     (Manifest, "evaluation"): lambda stored: [_record(ScoreRecord, score) for score in stored],
     (Manifest, "fit"): lambda stored: _record(FitRecord, stored),
     (Manifest, "training"): lambda stored: _record(TrainingRecord, stored),
+    (Manifest, "encoder"): lambda stored: _record(EncoderRecord, stored),
     (Manifest, "fallback"): Manifest.from_json,
     (BuildRecord, "corpus"): lambda stored: _record(CorpusRecord, stored),
 }

@@ -8,12 +8,12 @@ from wsd_spark.arrays import Array, offsets_of, padded
 from wsd_spark.errors import DamagedModelError
 from wsd_spark.model.catalogue import Catalogue
 from wsd_spark.model.layout import stored_rule
-from wsd_spark.model.scorer import Targets
+from wsd_spark.model.scorer import Targets, stream_around
 from wsd_spark.model.stored import Contents
 from wsd_spark.senses.mixtures import Mixtures, mixtures_in
 from wsd_spark.senses.occurrences import windows_at
 from wsd_spark.senses.posteriors import Posteriors, join_posteriors
-from wsd_spark.senses.rules import Rule
+from wsd_spark.senses.rules import Context, WindowRule
 from wsd_spark.text.batch import Batch
 from wsd_spark.text.marks import Stream
 
@@ -22,7 +22,7 @@ _WINDOWS_AT_ONCE = 1 << 13  # a window is some forty times the size of its token
 
 class WindowScorer:
     def __init__(
-        self, contents: Contents, catalogue: Catalogue, rule: type[Rule], anchors: Array | None = None
+        self, contents: Contents, catalogue: Catalogue, rule: type[WindowRule], anchors: Array | None = None
     ) -> None:
         """`anchors` has the word that stands for each headword in a window. Without them, that is the headword."""
         self._contents = contents
@@ -53,32 +53,27 @@ class WindowScorer:
 
     def explain(self, batch: Batch, target: Targets) -> tuple[Array, int]:
         rule, mixtures = self._by_rows
-        headword = target.headwords.item()
-        stream, position = self.stream_around(batch, target.firsts.item(), target.lasts.item(), headword)
-        return rule.explain(mixtures, headword, stream, position)
+        context = self.context_at(batch, target)
+        return rule.explain(mixtures, target.headwords.item(), context), len(context.words)
 
-    def stream_around(self, batch: Batch, first: int, last: int, headword: int) -> tuple[Stream, int]:
-        """The known tokens, with one for an occurrence of a headword, and the position of that."""
-        tokens = batch.tokens.copy()
-        tokens[first] = self._anchored(np.array(headword))
-        is_kept = tokens < self._n_words
-        is_kept[first + 1 : last + 1] = False
-        return Stream(tokens, batch.marks).only(is_kept), int(is_kept[:first].sum())
+    def context_at(self, batch: Batch, target: Targets) -> Context:
+        anchor = self._anchored(target.headwords).item()
+        return self._by_rows[0].context(*stream_around(batch, target, anchor, self._n_words))
 
     @property
-    def rule(self) -> Rule:
+    def rule(self) -> WindowRule:
         return self._whole[0]
 
     def _anchored(self, words: Array) -> Array:
         return words if self._anchors is None else self._anchors[words]
 
     @cached_property
-    def _by_rows(self) -> tuple[Rule, Mixtures]:
+    def _by_rows(self) -> tuple[WindowRule, Mixtures]:
         rows = self._contents.rows
         return stored_rule(self._rule_kind, self._contents.manifest, rows), mixtures_in(rows)
 
     @cached_property
-    def _whole(self) -> tuple[Rule, Mixtures]:
+    def _whole(self) -> tuple[WindowRule, Mixtures]:
         """Once it is certain that a kernel can follow every index."""
         manifest, arrays, uri = self._contents
         rule = stored_rule(self._rule_kind, manifest, arrays)

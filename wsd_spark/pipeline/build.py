@@ -23,19 +23,20 @@ from wsd_spark.pipeline.forecast import forecast
 from wsd_spark.pipeline.incumbent import Incumbent
 from wsd_spark.pipeline.request import BuildRequest, Sources
 from wsd_spark.pipeline.runtime.progress import Progress
-from wsd_spark.pipeline.runtime.sizing import check_fit, needs_of
+from wsd_spark.pipeline.runtime.sizing import check_fit, needs_of, with_encoder
 from wsd_spark.pipeline.runtime.work import WORK, Stage, Work, check_shared, work_folder
 from wsd_spark.pipeline.runtime.workers import Workers
 from wsd_spark.pipeline.stages.assemble import assemble_model, score_model
 from wsd_spark.pipeline.stages.centroids import CENTROIDS, switch_centroids
 from wsd_spark.pipeline.stages.count import Corpus, count_words
+from wsd_spark.pipeline.stages.encode import encode_sample
 from wsd_spark.pipeline.stages.fetch import fetch_and_plan
 from wsd_spark.pipeline.stages.induce import induce_senses
 from wsd_spark.pipeline.stages.inherit import inherit
 from wsd_spark.pipeline.stages.learn import LearningStages
 from wsd_spark.pipeline.stages.read import read_corpus
 from wsd_spark.pipeline.stages.repeats import find_repeats, n_tokens_to_learn_from
-from wsd_spark.pipeline.stages.sample import sample_windows
+from wsd_spark.pipeline.stages.sample import may_split, sample_sizes, sample_windows
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.versions import publishing
 from wsd_spark.versions.collapse import check_collapse
@@ -64,7 +65,7 @@ def build(request: BuildRequest, workers: Workers, progress: Progress) -> dict[s
 
 
 def dry_run(request: BuildRequest, workers: Workers, progress: Progress) -> dict[str, Any]:
-    """A forecast of the build. Nothing is written, except that URLs are downloaded."""
+    """A forecast of the build. Nothing is written, except that URLs and an encoder are fetched for it."""
     run = _Run(request, workers, progress)
     return forecast(run.sources, request.settings, run.work)
 
@@ -130,19 +131,24 @@ class _Run:
         baselines = incumbent.baselines()
         for baseline in [] if self._request.force else baselines:
             check_collapse(baseline, corpus.n_tokens, corpus.vocabulary)
-        check_fit(needs_of(corpus.vocabulary.counts, settings), work, settings.training.replicas)
+        needs = needs_of(corpus.vocabulary.counts, settings)
+        n_states = sample_sizes(corpus, settings)[may_split(corpus.vocabulary, settings)].sum()
+        check_fit(with_encoder(needs, self.sources.pretrained, n_states), work)
         previous = inherit(work, lineage, self._request.settings) if lineage else None
-        learning = LearningStages(work, corpus, self.sources.given_vectors, previous)
+        learning = LearningStages(work, corpus, self.sources, previous)
         learnt = METHODS[settings.method].learn(learning, settings)
         if until == "training":
             return "stopped"
         windows = sample_windows(work, corpus, settings)
         if until == "windows":
             return "stopped"
+        pretrained = self.sources.pretrained
+        states = encode_sample(work, corpus, windows, pretrained, settings) if pretrained else None
         centroids = self._centroids.folder if self._centroids else ""
-        senses = induce_senses(work, corpus, learnt, windows, settings, previous, centroids=centroids)
+        senses = induce_senses(work, corpus, learnt, windows, settings, previous, centroids=centroids, states=states)
         if not until:
             contents = assemble_model(work, corpus, learnt, senses, settings, lineage)
+            contents = pretrained.added_to(contents) if pretrained else contents
             contents = self._edited(contents, lineage.edits if lineage else {})
             contents = contents.noting(build=self._record(corpus, settings, lineage, learning.curve))
             self._publish(self._scored(contents, corpus, windows), baselines, incumbent)

@@ -12,9 +12,11 @@ from wsd_spark.corpus.tally import Tally
 from wsd_spark.errors import InputError
 from wsd_spark.methods.method import TrainingPass
 from wsd_spark.methods.table import METHODS
+from wsd_spark.pipeline.encoding_forecast import forecast_encoding
 from wsd_spark.pipeline.request import Sources
-from wsd_spark.pipeline.runtime.sizing import check_fit, model_bytes, needs_of
+from wsd_spark.pipeline.runtime.sizing import check_fit, model_bytes, needs_of, with_encoder
 from wsd_spark.pipeline.runtime.work import Work
+from wsd_spark.text.batch import Batch
 from wsd_spark.text.indexer import growing_indexer
 from wsd_spark.text.marks import Stream
 from wsd_spark.text.tokeniser import Tokeniser
@@ -36,6 +38,7 @@ _EXCHANGE_BYTES_PER_SECOND = 700e6
 
 class _InputSample(NamedTuple):
     tokens: Array
+    batch: Batch  # one stretch of them, with its text
     vocabulary: Vocabulary
     scale: float  # how many times larger the whole input is
 
@@ -43,15 +46,18 @@ class _InputSample(NamedTuple):
 def forecast(sources: Sources, settings: Settings, work: Work) -> dict[str, Any]:
     """It raises the same error as a build would if that cannot fit."""
     sample = _sample(sources.plan, settings)
-    if len(sample.vocabulary) < 2:
-        raise InputError("The sample of the input holds fewer than two words. `wsd-spark text` shows what is read.")
     n_tokens = int(sample.vocabulary.counts.sum() * sample.scale)
     slots = work.workers.slots
     settings = sources.derived_settings(n_tokens, slots)
     given = sources.given_vectors
     counts = _extrapolate(sample, settings, given.words if given else None)
     needs = needs_of(counts, settings)
-    check_fit(needs, work, settings.training.replicas)
+    encoding = None
+    if sources.pretrained:
+        forms = Vocabulary(sample.vocabulary.words, np.ceil(sample.vocabulary.counts * sample.scale).astype(np.int64))
+        encoding = forecast_encoding(sample.batch, forms, sources.pretrained, settings, work)
+        needs = with_encoder(needs, sources.pretrained, encoding.occurrences)
+    check_fit(needs, work)
     passes = METHODS[settings.method].passes(settings, n_tokens)
     seconds = (
         n_tokens * _SECONDS_PER_TOKEN + max(len(passes), 1) * needs.occurrences * _SECONDS_PER_OCCURRENCE
@@ -68,7 +74,8 @@ def forecast(sources: Sources, settings: Settings, work: Work) -> dict[str, Any]
         "task_bytes": needs.task_bytes,
         "disk_bytes": needs.disk_bytes,
         "slots": slots,
-        "seconds": round(seconds),
+        "seconds": round(seconds + (encoding.seconds if encoding else 0)),
+        **({"encoding": encoding._asdict()} if encoding else {}),
     }
 
 
@@ -78,18 +85,23 @@ def _sample(plan: InputPlan, settings: Settings) -> _InputSample:
     middles = {(2 * stretch + 1) * len(plan.parts) // (2 * _SAMPLED_PARTS) for stretch in range(_SAMPLED_PARTS)}
     pieces = [np.zeros(0, np.int32)]
     covered = 0
+    fullest = indexer.index([])
     for part in (plan.parts[number] for number in sorted(middles)):
         n_tokens = n_bytes = 0
         for batch in read_part(part, settings.input, Tally()):
-            pieces.append(indexer.index(batch["text"].to_pylist()).tokens)
+            indexed = indexer.index(batch["text"].to_pylist())
+            fullest = max(fullest, indexed, key=lambda one: len(one.tokens))
+            pieces.append(indexed.tokens)
             n_tokens += len(pieces[-1])
             n_bytes += batch.nbytes
             if n_tokens > _TOKENS_PER_PART:
                 break
         covered += min(n_bytes, part.size) if n_tokens > _TOKENS_PER_PART else part.size
+    if len(ids) < 2:
+        raise InputError("The sample of the input holds fewer than two words. `wsd-spark text` shows what is read.")
     tokens = np.concatenate(pieces)
     vocabulary = Vocabulary(list(ids), np.bincount(tokens[tokens != BOUNDARY], minlength=len(ids)))
-    return _InputSample(tokens, vocabulary, sum(part.size for part in plan.parts) / max(covered, 1))
+    return _InputSample(tokens, fullest, vocabulary, sum(part.size for part in plan.parts) / max(covered, 1))
 
 
 def _extrapolate(sample: _InputSample, settings: Settings, allowed: list[str] | None) -> Array:

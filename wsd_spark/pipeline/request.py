@@ -8,13 +8,15 @@ from functools import cached_property
 from wsd_spark import storage
 from wsd_spark.config.settings import Settings
 from wsd_spark.corpus.inputs import InputPlan
+from wsd_spark.encoding.pretrained import Pretrained
+from wsd_spark.encoding.source import read_pretrained
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation.datasets import read_datasets
 from wsd_spark.formats.word2vec import read_word2vec
 from wsd_spark.methods.method import GivenVectors
 from wsd_spark.methods.table import METHODS
 from wsd_spark.model.folder import model_files
-from wsd_spark.outputs.destination import Destination
+from wsd_spark.outputs.destination import Destination, files_of
 from wsd_spark.pipeline.runtime.work import Stage, digest, fingerprint
 from wsd_spark.text.lemmas import check_language
 from wsd_spark.text.tokeniser import Tokeniser
@@ -55,7 +57,7 @@ class BuildRequest:
 
 
 class Sources:
-    """The corpus, the data sets and the user's own vectors."""
+    """The corpus, the data sets, and the user's own vectors or the encoder."""
 
     def __init__(self, request: BuildRequest, plan: InputPlan) -> None:
         self._request = request
@@ -69,6 +71,9 @@ class Sources:
     def files(self) -> list[str]:
         """What no output may replace."""
         files = [file.uri for file, _ in [*self.stamps, *self._vectors_stamps]] + self._settings.publishing.evaluate
+        files += (
+            files_of(self._settings.encoder.model) if self.pretrained and not self.pretrained.record.revision else []
+        )
         previous = self._request.previous
         if previous and not storage.is_inside(previous, self._request.out):
             files += model_files(previous)
@@ -81,18 +86,29 @@ class Sources:
         words, vectors = read_word2vec(self._settings.ice.vectors, Tokeniser.of(self._settings))
         return GivenVectors(words, vectors, digest(words, vectors.shape, zlib.crc32(vectors.data)))
 
+    @cached_property
+    def pretrained(self) -> Pretrained | None:
+        wanted = METHODS[self._settings.method].encoder(self._settings)
+        return read_pretrained(wanted.model, wanted.revision, wanted.layer) if wanted else None
+
     def derived_settings(self, n_tokens: int, slots: int) -> Settings:
         given_size = self.given_vectors.vectors.shape[1] if self.given_vectors else None
         return METHODS[self._settings.method].derive(self._settings, n_tokens, slots, given_size)
 
     def fingerprint(self, n_tokens: int) -> str:
         """Of all that a build depends on, with files known by their stamps, so that nothing need be read."""
-        return fingerprint(self.stamps, self._vectors_stamps, self.datasets, self._with_defaults(n_tokens))
+        return fingerprint(
+            self.stamps, self._vectors_stamps, self._encoder_digest, self.datasets, self._with_defaults(n_tokens)
+        )
 
     def recipe(self, text: Stage) -> str:
         """Likewise, but by content, and in any release."""
-        vectors = self.given_vectors and self.given_vectors.digest
+        vectors = self.given_vectors.digest if self.given_vectors else self._encoder_digest
         return digest(text.result["digest"], vectors, self.datasets, self._with_defaults(text.result["tokens"]))
+
+    @property
+    def _encoder_digest(self) -> str | None:
+        return self.pretrained.record.digest if self.pretrained else None
 
     def _with_defaults(self, n_tokens: int) -> Settings:
         return METHODS[self._settings.method].derive(self._settings, n_tokens, _ANY_CLUSTER)

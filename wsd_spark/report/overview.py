@@ -7,15 +7,17 @@ import numpy as np
 
 from wsd_spark import storage
 from wsd_spark.model.facts import corpus_facts, size_facts
-from wsd_spark.model.manifest import BuildRecord
+from wsd_spark.model.manifest import BuildRecord, Kind
 from wsd_spark.model.model import Model
 from wsd_spark.model.stored import MANIFEST
 
 _LAST_BAR = 8
-_PATHS = "ice.vectors", "ice.write_centroids"
+_PATHS = "ice.vectors", "ice.write_centroids", "encoder.model"
+_TRAINED = "a network that was trained on labelled sentences"
 _METHODS = {
     "ice": "clustering the contexts of each word (ICE, for instance-context embeddings)",
     "adagram": "training several vectors for each word (AdaGram, for adaptive skip-gram)",
+    "encoder": "clustering the vectors that a pretrained Transformer gives each occurrence of a word",
     "lexicon": "fitting word vectors to a dictionary",
 }
 
@@ -30,7 +32,7 @@ def overview(model: Model) -> dict[str, Any]:
         "histogram": _histogram(np.bincount(np.minimum(n_senses, _LAST_BAR))[1:].tolist()),
         "curve": _curve(manifest.build.curve if manifest.build else []),
         "evaluation": manifest.evaluation or [],
-        "method_in_words": _METHODS.get(manifest.method, "a network that was trained on labelled sentences"),
+        "method_in_words": _TRAINED if manifest.kind == Kind.tagger else _METHODS.get(manifest.method, ""),
         "date": _date(model),
         "settings": _settings(manifest.build) if manifest.build else {},
     }

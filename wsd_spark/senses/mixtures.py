@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, frozen, join_offsets, offsets_of, owners, renumbered
+from wsd_spark.arrays import Array, frozen, join_offsets, offsets_of, owners, renumbered, softmax
 
 PRIOR_POWER = 0.5
 """A context's scores are tempered, so that posteriors are not too sure. So is a sense's prior, in its biases."""
@@ -44,6 +44,11 @@ class Mixtures(NamedTuple):
         ):
             raise ValueError("its senses and components do not fit together")
 
+    def components_of(self, word: int) -> "Components":
+        own = slice(*self.component_offsets[word : word + 2])
+        capitals = self.component_capitals[own] if len(self.component_capitals) else NO_CAPITALS
+        return Components(self.component_senses[own], self.component_biases[own], self.component_vectors[own], capitals)
+
 
 class Components(NamedTuple):
     """One word's components."""
@@ -59,6 +64,13 @@ class Components(NamedTuple):
 
     def only(self, is_kept: Array) -> "Components":
         return Components(*(column[is_kept] if len(column) else column for column in self))
+
+    def chances(self, scores: Array, cases: Array) -> Array:
+        """Each one's posterior, from its tempered score and the target's case. For many, each has a row of scores."""
+        scores = self.biases + scores
+        if len(self.capitals):
+            scores += case_log_chances(self.capitals)[cases]
+        return softmax(scores)
 
 
 class WordSenses(NamedTuple):

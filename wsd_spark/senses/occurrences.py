@@ -9,6 +9,13 @@ from wsd_spark.senses.frames import FRAME_REACH
 from wsd_spark.text.marks import EDGE, Stream, cases
 
 
+class Encoded(NamedTuple):
+    """What an encoder makes of some occurrences."""
+
+    digest: str  # the encoder's
+    states: Array
+
+
 class Occurrences(NamedTuple):
     """One word's occurrences, in the order of the corpus."""
 
@@ -18,6 +25,7 @@ class Occurrences(NamedTuple):
     passages: Array  # occurrences with the same number here share a topic
     earlier: Array | None = None  # the posteriors that a previous model gives them, if it knows the word
     is_inflected: bool = False  # whether a good share of them are other forms of the word, as only with lemmas
+    encoded: Encoded | None = None  # if the method has an encoder, and the word may split
 
     @property
     def cases(self) -> Array:

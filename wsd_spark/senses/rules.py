@@ -1,19 +1,19 @@
 """What every rule shares that scores a word's components against a context.
 
 A rule has a few lines of NumPy for one occurrence, which spare a single query the second that Numba takes to load, and
-its arguments for the kernel that does the same for many.
+a `WindowRule` its arguments for the kernel that does the same for many.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import BOUNDARY, Array, frozen, offsets_of, softmax
-from wsd_spark.senses.mixtures import Mixtures, case_log_chances
+from wsd_spark.arrays import BOUNDARY, Array, frozen, offsets_of
+from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.occurrences import as_stream
 from wsd_spark.senses.posteriors import Posteriors
 from wsd_spark.text.marks import Stream, cases
@@ -31,6 +31,11 @@ class Context(NamedTuple):
     are_beyond_repeat: Array  # whether the target word stands again between each and the target
     stream: Stream
     position: int
+    state: Array | None = None  # what an encoder makes of the occurrence
+
+    @property
+    def case(self) -> Array:
+        return cases(self.stream.marks[self.position])
 
 
 @dataclass(frozen=True)
@@ -38,11 +43,6 @@ class Rule(ABC):
     name: ClassVar[str]  # as a manifest records it
     window: int
     temperature: float
-
-    @property
-    @abstractmethod
-    def shape(self) -> tuple[int, int]:
-        """How many context words the rule knows, and a component's width. A ValueError if its arrays disagree."""
 
     @abstractmethod
     def is_context(self, word: int, target: int) -> bool:
@@ -56,26 +56,17 @@ class Rule(ABC):
     def component_for(self, contexts: Sequence[Context], induced: Array) -> Array:
         """The vector of a component that fits a few contexts of a word, given the vectors of those that it has."""
 
-    def sole_component(self, vector: Array, centroid: Array | None) -> Array:
-        """That of a word's only sense, from what describes it."""
-        return np.pad(vector, (0, self.shape[1] - len(vector)))
-
     @abstractmethod
-    def kernel_rule(self, stream: Stream, positions: Array) -> Any:
-        """What the kernel needs to score those occurrences."""
+    def sole_component(self, vector: Array, centroid: Array | None, contexts: Iterable[Context]) -> Array:
+        """That of a word's only sense, from what describes it: its two vectors, and its examples' contexts."""
 
-    def explain(self, mixtures: Mixtures, word: int, stream: Stream, position: int) -> tuple[Array, int]:
-        """The posterior of each of a word's senses at a position, and how many context words it rests on."""
-        context = self.context(stream, position)
+    def explain(self, mixtures: Mixtures, word: int, context: Context) -> Array:
+        """The posterior of each of a word's senses."""
         priors = mixtures.priors[slice(*mixtures.sense_offsets[word : word + 2])]
-        own = slice(*mixtures.component_offsets[word : word + 2])
-        if len(priors) == 1 or own.start == own.stop or not len(context.words):
-            return priors, len(context.words)
-        scores = self.scores(mixtures.component_vectors[own], context) / self.temperature
-        if len(mixtures.component_capitals):
-            scores = scores + case_log_chances(mixtures.component_capitals[own])[cases(stream.marks[position])]
-        chances = softmax(mixtures.component_biases[own] + scores)
-        return np.bincount(mixtures.component_senses[own], chances, len(priors)), len(context.words)
+        if len(priors) == 1 or not len(context.words) or not len((own := mixtures.components_of(word)).senses):
+            return priors
+        chances = own.chances(self.scores(own.vectors, context) / self.temperature, context.case)
+        return np.bincount(own.senses, chances, len(priors))
 
     def context(self, stream: Stream, position: int) -> Context:
         target = int(stream.tokens[position])
@@ -87,6 +78,23 @@ class Rule(ABC):
                     nearby.append((other, place + 1, target in others[:place]))
         words, distances, are_beyond = np.array(nearby, np.int64).reshape(-1, 3).T
         return Context(target, words, distances, 1 - (distances - 1) / self.window, are_beyond, stream, position)
+
+
+@dataclass(frozen=True)
+class WindowRule(Rule):
+    """A rule that needs nothing but the window, and so has a kernel."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> tuple[int, int]:
+        """How many context words the rule knows, and a component's width. A ValueError if its arrays disagree."""
+
+    @abstractmethod
+    def kernel_rule(self, stream: Stream, positions: Array) -> Any:
+        """What the kernel needs to score those occurrences."""
+
+    def sole_component(self, vector: Array, centroid: Array | None, contexts: Iterable[Context]) -> Array:
+        return np.pad(vector, (0, self.shape[1] - len(vector)))
 
     def infer(self, mixtures: Mixtures, stream: Stream, positions: Array, words: Array) -> Posteriors:
         """The senses of `words[i]` at `positions[i]`. The mixtures must have passed their check."""

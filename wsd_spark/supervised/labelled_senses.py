@@ -40,7 +40,7 @@ class _TaggedSense(NamedTuple):
 class LabelledSenses:
     """The fallback's headwords come first, and keep their ids."""
 
-    def __init__(self, examples: Sequence[Labelled], fallback: NamedCatalogue | None) -> None:
+    def __init__(self, examples: Sequence[Labelled], fallback: NamedCatalogue | None, all_listed: bool = False) -> None:
         self._examples = examples
         self._fallback = fallback
         self.counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
@@ -51,10 +51,20 @@ class LabelledSenses:
             for label in labels:
                 self.counts[lemma][label] += 1 / len(labels)
                 self._parts[lemma, label] |= part_bits(occurrence.pos)
+        for lemma in self.counts if all_listed else ():
+            self._add_listed(lemma)
         if all(len(senses) < 2 for senses in self.counts.values()):
             raise InputError("No word has two different labels, so there is nothing to learn. Label more senses.")
         self._n_lemmas_with = Counter(label for _, label in self._parts)
         self.ids = ids_of(dict.fromkeys([*(fallback.headwords.words if fallback else ()), *self.counts]))
+
+    def _add_listed(self, lemma: str) -> None:
+        """Unless its labels are not the fallback's keys, whose senses would then be their doubles."""
+        listed = self._listed(lemma)
+        if self.counts[lemma].keys() <= listed.keys():
+            for key, sense in listed.items():
+                self.counts[lemma][key] += 0
+                self._parts[lemma, key] = sense.parts
 
     def pseudo_counts(self) -> Array:
         """For each of the network's outputs."""

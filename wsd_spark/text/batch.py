@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import BOUNDARY, Array
+from wsd_spark.arrays import BOUNDARY, Array, owners
 from wsd_spark.errors import InputError
 from wsd_spark.text.marks import EDGE, marks_of
 from wsd_spark.text.tokeniser import Tokeniser
@@ -28,6 +28,11 @@ class Batch(NamedTuple):
         if position == end or character < self.starts[position]:
             raise InputError(f"No word is at offset {character} of the text, counting its characters from 0.")
         return int(position)
+
+    def tokens_at(self, texts: Array, starts: Array) -> Array:
+        """The positions of the tokens that start at some characters of some of the texts."""
+        width = int(self.starts.max(initial=0)) + 1
+        return np.searchsorted(owners(self.offsets) * width + self.starts, texts * width + starts)
 
 
 def batch_of_one(text: str, tokeniser: Tokeniser, word_id: Callable[[str], int]) -> Batch:

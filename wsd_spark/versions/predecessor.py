@@ -7,6 +7,7 @@ import numpy as np
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.model.model import Model
 from wsd_spark.model.scorer import sampled_targets
+from wsd_spark.senses.occurrences import Encoded
 from wsd_spark.text.marks import Stream
 from wsd_spark.text.vocabulary import Vocabulary
 from wsd_spark.versions.numbering import Past, inherit_numbers, inherit_sole_number
@@ -37,16 +38,15 @@ class Predecessor:
         enough = max(least_count, self._vocabulary.counts[word] / _MOST_GROWTH)
         return self._model.catalogue.headwords.counts[old] >= enough
 
-    def posteriors(self, word: int, windows: Stream) -> Array | None:
+    def posteriors(self, word: int, windows: Stream, encoded: Encoded | None = None) -> Array | None:
         """How the previous model tags a word's occurrences, if it knows the word."""
         if self._model is None or (old := self._old_ids[word]) < 0:
             return None
         n_senses = len(self._model.catalogue.of_word(old))
         if n_senses == 1:
             return np.ones((len(windows.tokens), 1), np.float32)
-        found = self._model.scorer.posteriors(
-            *sampled_targets(windows._replace(tokens=self._token_ids[windows.tokens]))
-        )
+        in_old_ids = windows._replace(tokens=self._token_ids[windows.tokens])
+        found = self._model.scorer.posteriors(*sampled_targets(in_old_ids, encoded))
         return found.chances.reshape(len(windows.tokens), n_senses)
 
     def numbers(self, word: int, windows: Array, earlier: Array | None, posteriors: Array) -> Array:

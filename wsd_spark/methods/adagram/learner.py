@@ -14,11 +14,11 @@ from wsd_spark.kernels.simd import rows
 from wsd_spark.kernels.tree import Paths
 from wsd_spark.methods.adagram.huffman import huffman_paths
 from wsd_spark.senses.mixtures import Mixtures
-from wsd_spark.senses.rules import Rule
+from wsd_spark.senses.rules import WindowRule
 from wsd_spark.training.learner import Chunk, ParameterTable, check_tokens
 from wsd_spark.training.sampling import derive_seed
 
-Guide: TypeAlias = tuple[Rule, Mixtures]
+Guide: TypeAlias = tuple[WindowRule, Mixtures]
 """Senses from elsewhere, which stand in for the posterior at the start of training."""
 
 

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from wsd_spark.arrays import Array, frozen, runs
-from wsd_spark.senses.rules import Context, Rule, likeliest_vector, log_sigmoid
+from wsd_spark.senses.rules import Context, WindowRule, likeliest_vector, log_sigmoid
 from wsd_spark.text.marks import Stream
 
 _RIDGE = 4.0  # holds a prototype from a few sentences near its word's
 
 
 @dataclass(frozen=True)
-class TreeRule(Rule):
+class TreeRule(WindowRule):
     """AdaGram's: Σ log p(context word | component) under the hierarchical softmax."""
 
     name = "tree"

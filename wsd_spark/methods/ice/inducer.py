@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from wsd_spark.arrays import Array, shares, softmax, unit
+from wsd_spark.arrays import Array, unit
 from wsd_spark.config.settings import Settings
-from wsd_spark.induction.kmeans import group_sums
 from wsd_spark.kernels.centroids import pool_passages
 from wsd_spark.kernels.simd import rows
 from wsd_spark.methods.ice.ambiguity import Judge, Partition
+from wsd_spark.methods.ice.components import components_of
 from wsd_spark.methods.ice.learnt import Learnt
 from wsd_spark.methods.ice.partitions import Cloud, partition
 from wsd_spark.methods.ice.rules import TEMPERATURES, VectorRule
@@ -15,21 +15,15 @@ from wsd_spark.methods.ice.sense_vectors import SenseFitter
 from wsd_spark.methods.ice.space import mean_vector
 from wsd_spark.methods.ice.substitutes import Candidates, explained
 from wsd_spark.senses.mixtures import (
-    NO_CAPITALS,
-    PRIOR_POWER,
     Components,
     WordSenses,
-    by_falling_prior,
-    case_log_chances,
     priors_from,
     weakest_sense,
 )
 from wsd_spark.senses.occurrences import Occurrences
-from wsd_spark.senses.rules import Rule
+from wsd_spark.senses.rules import WindowRule
 from wsd_spark.text.vocabulary import Vocabulary
 from wsd_spark.training.sampling import derive_seed
-
-_STRAY_CASE = 0.01  # the chance of either case, whatever a sense's own occurrences show
 
 
 class CentroidInducer:
@@ -47,7 +41,7 @@ class CentroidInducer:
         self._judges = learnt.judges(vocabulary.counts, settings) if settings.ice.clustering == "link" else None
         self._may_split = may_split
         self._by_points = learnt.rule(settings)
-        self.rule: Rule = self._by_points
+        self.rule: WindowRule = self._by_points
         self._temperature = settings.senses.temperature
         if settings.ice.rule == VectorRule.name:  # it only tags: senses are still found by their points
             self.rule = VectorRule(settings.senses.window, settings.senses.temperature, space.contexts)
@@ -87,8 +81,9 @@ class CentroidInducer:
         cloud = self._cloud(occurrences, points, usable, judge)
         found = partition(cloud, self._settings.ice, np.random.default_rng(seed))
         least_share = self._settings.senses.least_share(self._vocabulary.counts[occurrences.word])
+        cases = occurrences.cases if self._settings.ice.has_frames else None
         while found.is_split and (judge is None or judge.accepts(found)):
-            components, posteriors = self._components(found, points, occurrences.cases)
+            components, posteriors = components_of(found, points, cases, self._temperature)
             weakest = weakest_sense(posteriors, least_share, occurrences.earlier)
             if weakest is None:
                 return self._senses(occurrences, components, posteriors)
@@ -111,20 +106,6 @@ class CentroidInducer:
         direction = unit(self._space.features[word])
         return Cloud(pooled, own_topics, weights, occurrences.cases[usable], direction, judge, fit_vectors, earlier)
 
-    def _components(self, found: Partition, points: Array, cases: Array) -> tuple[Components, Array]:
-        """And the senses' posteriors. Each centre is drawn halfway to its sense's, which more occurrences attest."""
-        sums = group_sums(found.centres, found.groups, found.shares)
-        centres = unit(found.centres + unit(sums)[found.groups])
-        weights = found.shares / np.bincount(found.groups, found.shares)[found.groups] ** (1 - PRIOR_POWER)
-        biases = np.log(weights / weights.sum()).astype(np.float32)
-        scores = biases + points @ centres.T / self._temperature
-        capitals = NO_CAPITALS
-        if self._settings.ice.has_frames:
-            capitals = _capital_chances(found)
-            scores += case_log_chances(capitals)[cases]
-        senses, posteriors = by_falling_prior(softmax(scores), found.groups)
-        return Components(senses, biases, centres, capitals), posteriors
-
     def _senses(self, occurrences: Occurrences, centres: Components, posteriors: Array) -> WordSenses:
         priors = priors_from(posteriors)
         vectors = self._space.targets[:0]
@@ -133,10 +114,3 @@ class CentroidInducer:
         is_by_vectors = isinstance(self.rule, VectorRule)
         components = Components(np.arange(len(priors)), np.log(priors), vectors) if is_by_vectors else centres
         return WordSenses(priors, vectors, components, posteriors)
-
-
-def _capital_chances(found: Partition) -> Array:
-    """Halfway between each centre's own share and its sense's."""
-    of_senses = np.bincount(found.groups, shares(found.shares, found.groups) * found.capitals)
-    seen = (found.capitals + of_senses[found.groups]) / 2
-    return (_STRAY_CASE + (1 - 2 * _STRAY_CASE) * seen).astype(np.float32)

@@ -8,14 +8,14 @@ import numpy as np
 from wsd_spark.arrays import Array, unit
 from wsd_spark.config.settings import IceSettings
 from wsd_spark.induction import choosing_k
-from wsd_spark.induction.kmeans import Clustering, group_sums, kmeans
+from wsd_spark.induction.fine import FineClusters
+from wsd_spark.induction.kmeans import Clustering, group_sums
 from wsd_spark.induction.linkage import link_twice
 from wsd_spark.methods.ice.ambiguity import TOPIC_LENIENCY, Judge, Partition, topic_cosines
 from wsd_spark.text.marks import Case
 
 _POINTS_PER_CLUSTER = 40
 _FEWEST_IN_LOWER_CASE = 30
-_ITERATIONS = 12
 _SAME_SENSE, _OTHER_SENSE = 0.15, -0.35
 """In a rebuild, what is added to the similarity of two clusters by where the previous model put them."""
 _SON_POINTS, _SON_DIMENSIONS = 400, 4
@@ -38,43 +38,12 @@ def partition(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> 
     return _WAYS[settings.clustering](cloud, settings, rng)
 
 
-def _cluster(cloud: Cloud, k: int, settings: IceSettings, rng: np.random.Generator) -> Clustering:
-    return kmeans(
-        cloud.points,
-        k,
-        rng,
-        start=settings.start,
-        weights=cloud.weights,
-        spherical=True,
-        restarts=settings.restarts,
-        iterations=_ITERATIONS,
-    )
+def _fine(settings: IceSettings) -> FineClusters:
+    return FineClusters(settings.fine_clusters, _POINTS_PER_CLUSTER, settings.start, settings.restarts)
 
 
 def _unmerged(cloud: Cloud, clustering: Clustering) -> Partition:
     return Partition.of(clustering.centres, clustering.labels, cloud.weights, cloud.own_topics, cloud.cases)
-
-
-def _split_finely(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Clustering:
-    return _cluster(cloud, min(settings.fine_clusters, max(2, len(cloud.points) // _POINTS_PER_CLUSTER)), settings, rng)
-
-
-def _split_within(
-    cloud: Cloud, classes: Array, settings: IceSettings, rng: np.random.Generator
-) -> tuple[Clustering, Array]:
-    """Fine clusters that each lie within one class of the points, and the class of each."""
-    labels = np.zeros(len(classes), np.int64)
-    centres = []
-    origins: list[int] = []
-    for origin in np.unique(classes):
-        members = classes == origin
-        k = min(members.sum() // _POINTS_PER_CLUSTER, round(settings.fine_clusters * members.mean()))
-        own = cloud._replace(points=cloud.points[members], weights=cloud.weights[members])
-        clustering = _cluster(own, max(k, 1 + (members.sum() >= _POINTS_PER_CLUSTER)), settings, rng)
-        labels[members] = len(origins) + clustering.labels
-        centres.append(clustering.centres)
-        origins += [origin] * len(clustering.centres)
-    return Clustering(np.concatenate(centres), labels, np.nan), np.array(origins)
 
 
 def _split_for_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> tuple[Clustering, Array]:
@@ -84,13 +53,13 @@ def _split_for_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Gener
     lower-case uses of a name, as of "march", get clusters of their own.
     """
     if cloud.earlier is not None:
-        clustering, senses = _split_within(cloud, cloud.earlier.argmax(axis=1), settings, rng)
+        clustering, senses = _fine(settings).within(cloud.earlier.argmax(axis=1), cloud.points, cloud.weights, rng)
         return clustering, np.where(np.equal.outer(senses, senses), _SAME_SENSE, _OTHER_SENSE)
     is_lower = cloud.cases == int(Case.lower)
     if cloud.judge and cloud.judge.is_name and is_lower.sum() >= _FEWEST_IN_LOWER_CASE:
-        clustering, _ = _split_within(cloud, is_lower, settings, rng)
+        clustering, _ = _fine(settings).within(is_lower, cloud.points, cloud.weights, rng)
     else:
-        clustering = _split_finely(cloud, settings, rng)
+        clustering = _fine(settings).of(cloud.points, cloud.weights, rng)
     return clustering, np.zeros((len(clustering.centres), len(clustering.centres)))
 
 
@@ -107,7 +76,7 @@ def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -
 
 def _by_merging(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
     """Merge the two clusters whose sense vectors agree most, and fit again, until none agree enough."""
-    clustering = _split_finely(cloud, settings, rng)
+    clustering = _fine(settings).of(cloud.points, cloud.weights, rng)
     groups = np.arange(len(clustering.centres))
     while groups.any():
         vectors = unit(cloud.fit_vectors(groups[clustering.labels]))
@@ -121,7 +90,8 @@ def _by_merging(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -
 
 def _with_k(choose: Callable[[Array, int, np.random.Generator], int]) -> Callable[..., Partition]:
     def way(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
-        return _unmerged(cloud, _cluster(cloud, choose(cloud.points, settings.k, rng), settings, rng))
+        k = choose(cloud.points, settings.k, rng)
+        return _unmerged(cloud, _fine(settings).exactly(k, cloud.points, cloud.weights, rng))
 
     return way
 

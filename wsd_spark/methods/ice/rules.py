@@ -1,6 +1,6 @@
 """The ways in which ICE scores a component against a context."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from wsd_spark.arrays import Array, frozen, unit, zero_rows
 from wsd_spark.senses.frames import FRAME_SIZE, frames_at, n_frame_rows
 from wsd_spark.senses.occurrences import as_stream
-from wsd_spark.senses.rules import Context, Rule, likeliest_vector, log_sigmoid
+from wsd_spark.senses.rules import Context, WindowRule, likeliest_vector, log_sigmoid
 from wsd_spark.text.marks import Stream
 
 NEAR_WORDS = 3
@@ -18,7 +18,7 @@ _RIDGE = 4.0  # holds a sense's vector from a few sentences near its word's
 
 
 @dataclass(frozen=True)
-class CentroidRule(Rule):
+class CentroidRule(WindowRule):
     """The cosine between the context's centroid and the component."""
 
     name = "centroid"
@@ -44,8 +44,8 @@ class CentroidRule(Rule):
         """Without the frame if theirs have none, or that alone would win it most occurrences."""
         return unit(np.sum(list(map(self._point, contexts)), axis=0) * induced.any(axis=0))
 
-    def sole_component(self, vector: Array, centroid: Array | None) -> Array:
-        return super().sole_component(vector if centroid is None else centroid, None)
+    def sole_component(self, vector: Array, centroid: Array | None, contexts: Iterable[Context]) -> Array:
+        return super().sole_component(vector if centroid is None else centroid, None, contexts)
 
     def _point(self, context: Context) -> Array:
         return self._centroid(context)
@@ -107,7 +107,7 @@ class ViewsRule(CentroidRule):
 
 
 @dataclass(frozen=True)
-class VectorRule(Rule):
+class VectorRule(WindowRule):
     """Skip-gram's own: Σ log σ(component · context vector), with the triangular weights."""
 
     name = "vectors"
@@ -137,6 +137,6 @@ class VectorRule(Rule):
         return scoring.ByVectors(simd.rows(frozen(self.contexts)), self.window, centroids.no_context(self.window))
 
 
-RULES: dict[str, type[Rule]] = {rule.name: rule for rule in (CentroidRule, ViewsRule, VectorRule)}
+RULES: dict[str, type[WindowRule]] = {rule.name: rule for rule in (CentroidRule, ViewsRule, VectorRule)}
 TEMPERATURES = {CentroidRule.name: 0.1, ViewsRule.name: 0.05, VectorRule.name: 3.0}
 """Calibrated, so that a posterior is about as often right as it says."""

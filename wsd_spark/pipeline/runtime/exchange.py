@@ -33,9 +33,9 @@ class _Place(NamedTuple):
         return np.frombuffer(content, self.dtype, math.prod(self.shape), self.offset).reshape(self.shape)
 
 
-def write_buckets(uri: str, buckets: Iterable[Bucket]) -> None:
+def write_buckets(uri: str, buckets: Iterable[Bucket], durable: bool = False) -> None:
     bounds = [0]
-    with storage.open_write(uri) as file:
+    with storage.open_write(uri, durable) as file:
         for bucket in buckets:
             _write_bucket(file, bucket)
             bounds.append(file.tell())

@@ -11,6 +11,7 @@ import numpy as np
 from wsd_spark import storage
 from wsd_spark.arrays import Array
 from wsd_spark.config.settings import Settings
+from wsd_spark.encoding.pretrained import EncoderArrays, Pretrained
 from wsd_spark.errors import InputError
 from wsd_spark.methods.method import TrainingPass
 from wsd_spark.methods.table import METHODS
@@ -22,6 +23,9 @@ _TASK_BYTES = 500e6  # what a task takes beside its copy of the model
 _BYTES_PER_TOKEN = 26  # in the work directory: the text, its tokens with their offsets, and the shards
 _BYTES_IN_WINDOW = 5  # a word id and its mark
 _BYTES_PER_PLACE = 25  # what a sampled occurrence takes beside its window
+_BYTES_PER_SENTENCE = 200
+_COPIES_OF_WEIGHTS = 4  # of an encoder's, in half precision, while it is loaded
+STATES_AT_ONCE = 100_000  # the most that a task makes, and about as many as one reads
 
 
 class Needs(NamedTuple):
@@ -29,6 +33,8 @@ class Needs(NamedTuple):
     task_bytes: int
     disk_bytes: int
     occurrences: int
+    at_once: float  # the most tasks that take so much memory together
+    advice: str = "Lower vocabulary.max_size, training.vector_size or training.replicas"
 
 
 def model_bytes(training: TrainingPass, counts: Array) -> int:
@@ -49,16 +55,28 @@ def needs_of(counts: Array, settings: Settings) -> Needs:
     window_bytes = 2 * settings.senses.window * _BYTES_IN_WINDOW
     while_inducing = occurrences * (window_bytes + _BYTES_PER_PLACE) + 3 * model
     disk = counts.sum() * _BYTES_PER_TOKEN + max(while_training, while_inducing)
-    return Needs(model, int(model + _TASK_BYTES), int(disk), occurrences)
+    return Needs(model, int(model + _TASK_BYTES), int(disk), occurrences, settings.training.replicas)
 
 
-def check_fit(needs: Needs, work: Work, replicas: int) -> None:
+def with_encoder(needs: Needs, pretrained: Pretrained | None, n_states: float) -> Needs:
+    if pretrained is None:
+        return needs
+    weights = EncoderArrays(pretrained.arrays).weights.nbytes
+    state = 2 * pretrained.record.size
+    encoding = _TASK_BYTES + _COPIES_OF_WEIGHTS * weights + 2 * state * min(n_states, STATES_AT_ONCE)
+    disk = needs.disk_bytes + weights + n_states * (state + _BYTES_PER_SENTENCE)
+    if encoding > needs.task_bytes:
+        needs = needs._replace(task_bytes=int(encoding), at_once=np.inf, advice="Choose a smaller encoder.model")
+    return needs._replace(disk_bytes=int(disk))
+
+
+def check_fit(needs: Needs, work: Work) -> None:
     (memory,) = work.workers.map(_memory_limit, [None])
-    at_once = min(work.workers.slots_per_executor, replicas)
+    at_once = min(work.workers.slots_per_executor, needs.at_once)
     if (needs.task_bytes - _TASK_BYTES / 2) * at_once > memory:  # a small model leaves half of that unused
         raise InputError(
-            f"Training needs {_gb(needs.task_bytes)} for each of {at_once} tasks at once, and there is {_gb(memory)}.\n"
-            "Lower vocabulary.max_size, training.vector_size or training.replicas, or raise spark.task.cpus."
+            f"A build needs {_gb(needs.task_bytes)} for each of {at_once} tasks at once, and there is {_gb(memory)}.\n"
+            f"{needs.advice}, or raise spark.task.cpus."
         )
     if storage.is_local(work.uri):
         held = work.bytes_done()

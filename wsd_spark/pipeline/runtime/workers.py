@@ -18,6 +18,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from wsd_spark.encoding.devices import assign_gpu
 from wsd_spark.errors import InputError, WsdError
 
 if TYPE_CHECKING:
@@ -58,6 +59,15 @@ def this_executor() -> Executor:
 
     task = TaskContext.get()
     return Executor(SparkFiles.getRootDirectory(), max(1, int(task.cpus())) if task else 1)
+
+
+def take_task_gpu() -> None:
+    """Outside a task, it does nothing."""
+    from pyspark import TaskContext
+
+    if task := TaskContext.get():
+        gpus = task.resources().get("gpu")
+        assign_gpu(gpus.addresses[0] if gpus and gpus.addresses else None)
 
 
 class Workers:
@@ -167,6 +177,7 @@ def _own_interrupts() -> Iterator[None]:
 
 
 def _run(function: Callable[[T], R], items: Any) -> list[R]:
+    take_task_gpu()
     try:
         return [function(item) for item in items]  # drains the iterator, which lets Spark reuse the Python worker
     except (WsdError, OSError, MemoryError) as error:

@@ -20,13 +20,14 @@ from wsd_spark.pipeline.runtime.work import Stage, Work, new_attempt, once_per_w
 from wsd_spark.pipeline.stages import fit
 from wsd_spark.pipeline.stages.centroids import write_centroids
 from wsd_spark.pipeline.stages.count import Corpus
+from wsd_spark.pipeline.stages.encode import States
 from wsd_spark.pipeline.stages.examples import ExamplePlaces, SampleTags, choose_examples
 from wsd_spark.pipeline.stages.inherit import Inheritance
 from wsd_spark.pipeline.stages.lemmas import are_inflected
 from wsd_spark.pipeline.stages.sample import Sample, may_split, read_sample
 from wsd_spark.senses.bags import BagMaker
 from wsd_spark.senses.mixtures import Mixtures, WordSenses, join_mixtures, mixtures_of
-from wsd_spark.senses.occurrences import Occurrences
+from wsd_spark.senses.occurrences import Encoded, Occurrences
 from wsd_spark.text.marks import Stream
 from wsd_spark.versions.predecessor import Predecessor
 
@@ -49,6 +50,7 @@ class _Induction:
     previous: Inheritance | None
     described: bool
     centroids: str
+    states: States | None
     attempt: str = field(default_factory=new_attempt)
 
     @cached_property
@@ -75,7 +77,7 @@ class _Induction:
 
 def make_inducer(corpus: Corpus, learnt: Product, settings: Settings, described: bool = True) -> Inducer:
     method = METHODS[settings.method]
-    return method.inducer(learnt, corpus.vocabulary, may_split(corpus, settings), settings, described)
+    return method.inducer(learnt, corpus.vocabulary, may_split(corpus.vocabulary, settings), settings, described)
 
 
 def induce_senses(
@@ -87,6 +89,7 @@ def induce_senses(
     previous: Inheritance | None,
     described: bool = True,
     centroids: str = "",
+    states: States | None = None,
 ) -> Stage:
     """The stage's result is its number of buckets. With `centroids`, each also writes a file in that folder.
 
@@ -98,7 +101,7 @@ def induce_senses(
             with threadpool_limits(1):  # sums are then in the same order on any number of cores
                 word_vectors = make_inducer(corpus, learnt, settings).word_vectors
                 write_buckets(stage.file("words"), [fit.word_arrays(word_vectors, corpus.vocabulary.counts)])
-        job = _Induction(stage, corpus, learnt, windows, settings, previous, described, centroids)
+        job = _Induction(stage, corpus, learnt, windows, settings, previous, described, centroids, states)
         n_buckets = len(windows.result) - 1
         # The rare words' buckets take longest, and so go first: no core then waits long at the end.
         work.map("Inducing senses", partial(_induce, job), range(n_buckets)[::-1])
@@ -108,7 +111,9 @@ def induce_senses(
     inherited = previous and (storage.name(previous.stage.uri), previous.holds_senses)
     # Centroids lie outside the work directory, where nothing says that they are still there.
     attempt = new_attempt() if centroids else None
-    return work.stage("senses", [learnt, windows, sections, described, inherited, attempt], run)
+    return work.stage(
+        "senses", [learnt, windows, sections, described, inherited, attempt, states and states.stage], run
+    )
 
 
 def read_mixtures(senses: Stage) -> Mixtures:
@@ -132,20 +137,24 @@ def _read(senses: Stage, piece: _Piece) -> list[Bucket]:
 def _induce(job: _Induction, bucket: int) -> None:
     job = once_per_worker(job.attempt, job)
     sample = read_sample(job.windows, job.corpus, bucket)
-    bounds = zip(sample.words, pairwise(sample.offsets), strict=True)
-    words = [_induce_word(job, word, sample, slice(*rows)) for word, rows in bounds]
+    states = job.states.of_words(sample.words) if job.states else [None] * len(sample.words)
+    bounds = zip(sample.words, pairwise(sample.offsets), states, strict=True)
+    words = [_induce_word(job, word, sample, slice(*rows), encoded) for word, rows, encoded in bounds]
     found, numbers = zip(*words, strict=True)
     mixtures = mixtures_of([word.priors for word in found], [word.components for word in found])
     pieces = _describe(job, bucket, sample, found, mixtures, np.concatenate(numbers)) if job.described else []
     write_buckets(job.stage.file("bucket", bucket), [mixtures._asdict(), *pieces])
 
 
-def _induce_word(job: _Induction, word: int, sample: Sample, rows: slice) -> tuple[WordSenses, Array]:
+def _induce_word(
+    job: _Induction, word: int, sample: Sample, rows: slice, encoded: Encoded | None
+) -> tuple[WordSenses, Array]:
     """Its senses, and the numbers in their keys."""
     windows = Stream(sample.windows[rows], sample.marks[rows])
-    earlier = job.predecessor.posteriors(word, windows) if job.predecessor else None
+    earlier = job.predecessor.posteriors(word, windows, encoded) if job.predecessor else None
     held = earlier if job.holds_senses_of(word) else None
-    senses = job.inducer.induce(Occurrences(word, windows, sample.passages[rows], held, job.are_inflected[word]))
+    occurrences = Occurrences(word, windows, sample.passages[rows], held, job.are_inflected[word], encoded)
+    senses = job.inducer.induce(occurrences)
     if job.predecessor and job.described:
         return senses, job.predecessor.numbers(word, windows.tokens, earlier, senses.posteriors)
     return senses, np.arange(1, len(senses.priors) + 1)

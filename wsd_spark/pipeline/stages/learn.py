@@ -6,7 +6,8 @@ from threadpoolctl import threadpool_limits
 
 from wsd_spark.arrays import Array
 from wsd_spark.config.settings import Settings
-from wsd_spark.methods.method import GivenVectors, Product, TrainingPass
+from wsd_spark.methods.method import Product, TrainingPass
+from wsd_spark.pipeline.request import Sources
 from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.count import Corpus
 from wsd_spark.pipeline.stages.induce import induce_senses, read_mixtures
@@ -23,13 +24,14 @@ _EXCERPT_TOKENS = 1_000_000
 class LearningStages:
     """See `methods.method.Stages`."""
 
-    def __init__(self, work: Work, corpus: Corpus, given: GivenVectors | None, previous: Inheritance | None) -> None:
+    def __init__(self, work: Work, corpus: Corpus, sources: Sources, previous: Inheritance | None) -> None:
         self._work = work
         self._corpus = corpus
         self._held = previous if previous and previous.holds_senses else None
         self.vocabulary = corpus.vocabulary
         self.n_tokens = n_tokens_to_learn_from(corpus.text, corpus.repeats)
-        self.given_vectors = given
+        self.given_vectors = sources.given_vectors
+        self.pretrained = sources.pretrained
         self.curve: list[dict[str, float]] = []  # of the latest training
 
     def train(self, training: TrainingPass, key: Sequence[object]) -> Stage:

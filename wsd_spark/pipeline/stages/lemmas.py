@@ -52,11 +52,14 @@ class Lemmas(NamedTuple):
         is_plausible = of_forms <= _MOST_EXCESS * (of_lemmas + 1)
         return Lemmas(self.forms.filter(is_plausible), self.lemmas.filter(is_plausible))
 
+    def of_words(self, words: pa.ChunkedArray) -> pa.ChunkedArray:
+        """A word that is no form is its own."""
+        return pc.coalesce(self.lemmas.take(pc.index_in(words, self.forms)), words)
+
     def pooled(self, counts: pa.Table) -> pa.Table:
         """A table of words with their counts, summed by lemma."""
-        lemmas = pc.coalesce(self.lemmas.take(pc.index_in(counts["word"], self.forms)), counts["word"])
         columns = counts.column_names[1:]
-        sums = counts.set_column(0, "word", lemmas).group_by("word", use_threads=False)
+        sums = counts.set_column(0, "word", self.of_words(counts["word"])).group_by("word", use_threads=False)
         return sums.aggregate([(name, "sum") for name in columns]).rename_columns(["word", *columns])
 
     def conflated(self, pairs: list[list[str]]) -> "Lemmas":

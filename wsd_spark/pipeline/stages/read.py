@@ -14,7 +14,7 @@ from wsd_spark.arrays import Array, offsets_of
 from wsd_spark.config.settings import Settings
 from wsd_spark.corpus.inputs import InputPlan, Part, read_part
 from wsd_spark.corpus.tally import Tally
-from wsd_spark.pipeline.runtime.exchange import Bucket, join_buckets, write_buckets
+from wsd_spark.pipeline.runtime.exchange import Bucket, join_buckets, read_bucket, write_buckets
 from wsd_spark.pipeline.runtime.work import Stage, Work, digest
 from wsd_spark.text.batch import Batch
 from wsd_spark.text.indexer import growing_indexer
@@ -139,3 +139,15 @@ def stored_texts(text: Stage, part: int) -> Iterator[pa.Array]:
         reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))
         for batch in range(reader.num_record_batches):
             yield reader.get_batch(batch)["text"]
+
+
+def stored_batches(text: Stage, part: int) -> Iterator[tuple[int, Batch]]:
+    """A part's documents with their tokens, in its own ids. Each batch comes with the number of its first document."""
+    stored = read_bucket(part_file(text, "tokens", part))
+    first = 0
+    for texts in stored_texts(text, part):
+        offsets = stored["documents"][first : first + len(texts) + 1]
+        own = {name: stored[name][offsets[0] : offsets[-1]] for name in ("tokens", "starts", "lengths", "marks")}
+        stops = own["starts"] + own["lengths"]
+        yield first, Batch(texts.to_pylist(), own["tokens"], offsets - offsets[0], own["starts"], stops, own["marks"])
+        first += len(texts)

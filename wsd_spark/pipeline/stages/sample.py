@@ -17,7 +17,7 @@ from wsd_spark.pipeline.stages.read import part_file
 from wsd_spark.senses.occurrences import windows_at
 from wsd_spark.text.function_words import function_words
 from wsd_spark.text.tokeniser import Tokeniser
-from wsd_spark.text.vocabulary import ids_of, unpack_words
+from wsd_spark.text.vocabulary import Vocabulary, ids_of, unpack_words
 from wsd_spark.training.sampling import choose, derive_seed
 
 BUCKET_VALUES = 16_000_000  # word ids in all the windows of a bucket, which one task holds at once
@@ -40,9 +40,8 @@ class Sample(NamedTuple):
     lengths: Array
 
 
-def may_split(corpus: Corpus, settings: Settings) -> Array:
+def may_split(vocabulary: Vocabulary, settings: Settings) -> Array:
     """Whether each word may get several senses."""
-    vocabulary = corpus.vocabulary
     if settings.senses.words:
         named = list(map(Tokeniser.of(settings).spelling, settings.senses.words))
         return np.isin(np.arange(len(vocabulary)), vocabulary.find_all(named))
@@ -52,11 +51,17 @@ def may_split(corpus: Corpus, settings: Settings) -> Array:
     return is_frequent & ~function_words(vocabulary.counts)
 
 
+def sample_sizes(corpus: Corpus, settings: Settings) -> Array:
+    """How many of each word's occurrences are expected in the sample."""
+    most = np.where(may_split(corpus.vocabulary, settings), settings.senses.max_occurrences, _TO_DESCRIBE)
+    return np.minimum(corpus.vocabulary.counts, most)
+
+
 def sample_windows(work: Work, corpus: Corpus, settings: Settings) -> Stage:
     """The stage's result is the first word of each bucket. Buckets hold about equal work."""
     counts = corpus.vocabulary.counts
     reach = settings.senses.window
-    sizes = np.minimum(counts, np.where(may_split(corpus, settings), settings.senses.max_occurrences, _TO_DESCRIBE))
+    sizes = sample_sizes(corpus, settings)
 
     def run(stage: Stage) -> list[int]:
         costs = offsets_of(sizes + _WORD_COST)
@@ -124,6 +129,20 @@ def read_sample(stage: Stage, corpus: Corpus, bucket: int) -> Sample:
     order = np.argsort(targets, kind="stable")
     offsets = offsets_of(np.bincount(targets, minlength=len(words)))
     return Sample(words, offsets, **{name: array.take(order, axis=0) for name, array in arrays.items()})
+
+
+def sampled_in_part(stage: Stage, part: int, is_wanted: Array) -> tuple[Array, Array, Array]:
+    """The word, the part's own document and the first character of some words' occurrences, in the part's order."""
+    pieces = []
+    for bucket in range(len(stage.result) - 1):
+        arrays = read_bucket(stage.file("part", part), bucket)
+        words = arrays["windows"][:, arrays["windows"].shape[1] // 2]
+        pieces.append(
+            np.stack([words, arrays["documents"] % DOCUMENTS_PER_PART, arrays["starts"]])[:, is_wanted[words]]
+        )
+    words, documents, starts = np.concatenate(pieces, axis=1)
+    order = np.lexsort((starts, documents))
+    return words[order], documents[order], starts[order]
 
 
 def read_held_out_tests(stage: Stage, corpus: Corpus) -> Bucket:

@@ -1,0 +1,1 @@
+"""Senses from the states of a pretrained Transformer."""

@@ -1,0 +1,63 @@
+"""A word's senses from the states of its occurrences."""
+
+import numpy as np
+
+from wsd_spark.arrays import pad_rows, unit
+from wsd_spark.config.settings import Settings
+from wsd_spark.encoding.rule import StateRule
+from wsd_spark.methods.encoder.grouping import grouped
+from wsd_spark.methods.ice.ambiguity import Partition
+from wsd_spark.methods.ice.components import components_of
+from wsd_spark.methods.ice.learnt import Learnt
+from wsd_spark.methods.ice.sense_vectors import SenseFitter
+from wsd_spark.methods.ice.substitutes import explained
+from wsd_spark.senses.mixtures import Components, WordSenses, priors_from, weakest_sense
+from wsd_spark.senses.occurrences import Occurrences
+from wsd_spark.text.vocabulary import Vocabulary
+from wsd_spark.training.sampling import derive_seed
+
+
+class StateInducer:
+    def __init__(self, rule: StateRule, learnt: Learnt, vocabulary: Vocabulary, settings: Settings) -> None:
+        self.rule = rule
+        self.word_vectors = learnt.space.targets[:, : settings.training.vector_size]
+        self._space = learnt.space
+        self._vocabulary = vocabulary
+        self._settings = settings
+        self._views = learnt.rule(settings)
+        self._substitutes = learnt.substitutes(vocabulary.counts)
+        self._fitter = SenseFitter(learnt.space, vocabulary.counts, settings.training)
+
+    def induce(self, occurrences: Occurrences) -> WordSenses:
+        assert self._substitutes is not None
+        senses = self._several_senses(occurrences) or self._one_sense(occurrences)
+        return explained(
+            senses, self._substitutes.candidates(occurrences.word), self._views.points(occurrences.windows)
+        )
+
+    def _one_sense(self, occurrences: Occurrences) -> WordSenses:
+        """If it was encoded, it has a component, for the day that an editor gives it a rival."""
+        components = Components.none(len(self.rule.means))
+        if occurrences.encoded:
+            centre = unit(self.rule.points(occurrences.encoded.states).sum(axis=0, keepdims=True))
+            components = Components(np.zeros(1, np.int32), np.zeros(1), centre, np.full(1, 0.5))
+        vectors = self._space.targets[occurrences.word][None]
+        return WordSenses(np.ones(1), vectors, components, np.ones((len(occurrences.passages), 1), np.float32))
+
+    def _several_senses(self, occurrences: Occurrences) -> WordSenses | None:
+        settings, word = self._settings, occurrences.word
+        if not occurrences.encoded or len(occurrences.passages) < settings.senses.min_sample:
+            return None
+        points = self.rule.points(occurrences.encoded.states)
+        rng = np.random.default_rng(derive_seed(settings.seed, "cluster", self._vocabulary.words[word]))
+        found = grouped(occurrences, pad_rows(points), settings.encoder, rng)
+        found = found._replace(centres=found.centres[:, : points.shape[1]])
+        least_share = settings.senses.least_share(self._vocabulary.counts[word])
+        while found.is_split:
+            components, posteriors = components_of(found, points, occurrences.cases, self.rule.temperature)
+            weakest = weakest_sense(posteriors, least_share, occurrences.earlier)
+            if weakest is None:
+                vectors = self._fitter.fit(word, occurrences.windows.tokens, posteriors.argmax(axis=1))
+                return WordSenses(priors_from(posteriors), vectors, components, posteriors)
+            found = Partition(*(column[components.senses != weakest] for column in found))
+        return None
