@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SETUP := PYTHON="$(PYTHON)" scripts/setup.sh
 
-.PHONY: demo test test-cluster bench docs
+.PHONY: demo test test-cluster test-hub bench docs
 
 demo:
 	@$(SETUP) demo
@@ -21,8 +21,12 @@ test-cluster:
 	@$(SETUP) dev,cluster-test
 	$(BIN)/pytest -q tests/cluster -m cluster
 
+test-hub:
+	@$(SETUP) dev,tagger,encoder
+	$(BIN)/pytest -q tests/encoding -m hub
+
 bench:
-	@$(SETUP) dev,bench
+	@$(SETUP) dev,bench,encoder
 	$(BIN)/python -m benchmarks $(ONLY)
 
 docs:

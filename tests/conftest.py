@@ -90,6 +90,17 @@ def model(model_path):
     return wsd_spark.load(model_path)
 
 
+@pytest.fixture(scope="session", params=["ice", "adagram"])
+def window_model_path(request):
+    """By each method that sees a window of the words that it knows."""
+    return request.getfixturevalue(f"{request.param}_path")
+
+
+@pytest.fixture(scope="session")
+def window_model(window_model_path):
+    return wsd_spark.load(window_model_path)
+
+
 @pytest.fixture
 def command(capsys):
     """Runs wsd-spark in this process, and returns its exit code, standard output and standard error."""

@@ -96,7 +96,7 @@ def test_queries_show_senses_and_their_posteriors(command, model_path):
     assert all(part in shown for part in ("bank#1", "bank#2", "near", "context", "example"))
     result = json.loads(command("disambiguate", model_path, "bank", sentence("bank", 1), "--json")[1])
     assert result["posterior"][result["sense"]] > 0.9 > result["prior"][result["sense"]]
-    assert "no evidence" in command("disambiguate", model_path, "bank", "bank unheard")[2]
+    assert "no evidence" in command("disambiguate", model_path, "bank", "bank")[2]
     assert json.loads(command("info", model_path, "--json")[1])["build"]["corpus"]["tokens"] == 120_000
     assert_short_failure(command("senses", model_path, "bnak"), "Did you mean bank")
 

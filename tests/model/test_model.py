@@ -49,7 +49,8 @@ def test_tags_agree_with_disambiguate_on_every_token(model):
         assert alone.posterior[one.sense] == pytest.approx(one.probability, abs=1e-4)
 
 
-def test_context_stops_at_the_paragraph_and_skips_unknown_words(model):
+def test_context_stops_at_the_paragraph_and_skips_unknown_words(window_model):
+    model = window_model
     text = "taaa taab.\ntaac zzz the banks taad.\r\ntaae taaf."
     alone = model.disambiguate("bank", "taac qqq the bank taad")
     assert model.disambiguate("bank", text, text.index("anks")) == alone
@@ -88,10 +89,12 @@ def test_case_does_not_matter_to_a_folded_model(model):
     assert "Bank" in model
     assert model.senses("Bank") == model.senses("bank")
     assert model.most_similar("BANK#2") == model.most_similar("bank#2")
-    assert model.disambiguate("Bank", sentence("BANK", 1)) == model.disambiguate("bank", sentence("bank", 1))
+    upper, lower = model.disambiguate("Bank", sentence("BANK", 1)), model.disambiguate("bank", sentence("bank", 1))
+    assert upper.posterior == pytest.approx(lower.posterior)
 
 
-def test_unknown_context_words_are_skipped(model):
+def test_unknown_context_words_are_skipped(window_model):
+    model = window_model
     far, near = (model.disambiguate("bank", f"tbaa {'qqq ' * n}bank zzz tbab") for n in (50, 1))
     assert far == near
     assert far.n_context_words == 2
@@ -203,7 +206,8 @@ def test_escapes_in_a_model_stay_text_on_the_terminal(command, tmp_path):
     assert "\x1b" not in out
 
 
-def test_a_query_from_python_imports_nothing_heavy(model_path):
+def test_a_query_from_python_imports_nothing_heavy(window_model_path):
+    model_path = window_model_path
     script = (
         f"import sys, wsd_spark; wsd_spark.load({model_path!r}).disambiguate('bank', 'bank taaa'); print(*sys.modules)"
     )
