@@ -1,6 +1,6 @@
 """Every benchmark, as the rows of a Markdown table: `make bench`, or `make bench ONLY="kernels using"`.
 
-They need the data sets in WSD_SPARK_DATA, a quiet machine, and about 45 minutes on two cores.
+They need the data sets in WSD_SPARK_DATA, a quiet machine, and over an hour on two cores.
 """
 
 import argparse
@@ -8,13 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import builds, kernels, reading, using
+from benchmarks import builds, encoder, kernels, reading, using
 from benchmarks.common import ENWIKI
 
 GROUPS = {
     "default": builds.default,
     "skipgram": builds.skipgram,
     "adagram": builds.adagram,
+    "encoder": encoder.run,
     "kernels": kernels.run,
     "reading": reading.run,
     "using": using.run,

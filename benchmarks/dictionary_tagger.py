@@ -1,7 +1,7 @@
 """The tagger on the Senseval-3 lexical sample, with ablations, and trained on SemCor.
 
 python -m benchmarks.dictionary_tagger senseval3 MODEL [--seeds 3] [--variants default ...]
-python -m benchmarks.dictionary_tagger semcor MODEL --fallback FITTED [--sets semeval2007 senseval2]
+python -m benchmarks.dictionary_tagger semcor MODEL --fallback FITTED [--encoder] [--sets semeval2007 senseval2]
 """
 
 import argparse
@@ -18,6 +18,7 @@ import wsd_spark
 from benchmarks.common import DATA
 from wsd_spark.config.dictionary import TrainSettings
 from wsd_spark.config.loading import load_settings
+from wsd_spark.encoding.source import read_pretrained
 from wsd_spark.evaluation.datasets import read_dataset
 from wsd_spark.evaluation.evaluate import evaluate
 from wsd_spark.evaluation.sets import Instance, LabelledSet
@@ -25,6 +26,7 @@ from wsd_spark.formats.given_vectors import read_word_vectors
 from wsd_spark.model.model import Model
 from wsd_spark.opening import model_of
 from wsd_spark.outputs.destination import Destination
+from wsd_spark.supervised.encoder_tagger import train_on_states
 from wsd_spark.supervised.train_tagger import train_model
 from wsd_spark.versions.publishing import publish
 
@@ -58,7 +60,10 @@ def train(dataset: LabelledSet, options: argparse.Namespace, overrides: list[str
     started, settings = time.process_time(), load_settings(None, overrides + options.set, TrainSettings)
     labelled = [(instance.occurrence, list(instance.gold)) for instance in dataset.instances]
     fallback = wsd_spark.load(options.fallback) if options.fallback else None
-    contents = train_model(labelled, read_word_vectors(options.model), fallback, settings, lambda _: None)
+    if options.encoder:
+        contents = train_on_states(labelled, read_pretrained(options.model), fallback, settings, lambda _: None)
+    else:
+        contents = train_model(labelled, read_word_vectors(options.model), fallback, settings, lambda _: None)
     epochs, seconds = contents.manifest.training.epochs, time.process_time() - started
     print(f"  {len(labelled):,} labels, {epochs} epochs, {seconds:.0f} CPU-s", flush=True)
     if options.out:
@@ -96,6 +101,7 @@ def main() -> None:
     parser.add_argument("task", choices=tasks)
     parser.add_argument("model")
     parser.add_argument("--data", default=str(DATA))
+    parser.add_argument("--encoder", action="store_true", help="MODEL is a pretrained encoder")
     parser.add_argument("--fallback")
     parser.add_argument("--out")
     parser.add_argument("--seeds", type=int, default=3)

@@ -50,9 +50,9 @@ def only(paths, lemmas=None):
     return f"senses.words={json.dumps([(lemmas or {}).get(word, word) for word in words_of(paths)])}"
 
 
-def with_lemmas(seed):
+def with_lemmas(seed, *more):
     words = only(SENSE_SETS, lemmas_by_form("en", Tokeniser(), []))
-    return ALL, ["language=en", "vocabulary.lemmas=true", f"seed={seed}", words], SENSE_SETS
+    return ALL, ["language=en", "vocabulary.lemmas=true", f"seed={seed}", *more, words], SENSE_SETS
 
 
 def spread_over(replicas, *more):
@@ -65,6 +65,7 @@ GROUPS = {
     # A word's senses do not depend on which other words are clustered.
     "ice": lambda: [(ALL, ["method=ice", f"seed={seed}", only(SENSE_SETS)], SENSE_SETS) for seed in (1, 2, 3)],
     "lemmas": lambda: [with_lemmas(seed) for seed in (1, 2, 3)],
+    "encoder": lambda: [with_lemmas(1, "method=encoder")],
     "small": lambda: [(SMALL, [f"method={method}"], TUNING) for method in ("ice", "adagram")],
     "many": lambda: [spread_over(replicas, f"seed={seed}") for seed in (1, 2) for replicas in (1, 64)],
     "rounds": lambda: [spread_over(16), *(spread_over(16, f"training.rounds={rounds}") for rounds in (3, 30))],

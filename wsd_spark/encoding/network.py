@@ -11,7 +11,7 @@ from safetensors.torch import load
 from transformers import MODEL_MAPPING, AutoConfig
 
 from wsd_spark.arrays import Array
-from wsd_spark.encoding import quantised
+from wsd_spark.encoding import quantised, skipping
 from wsd_spark.encoding.devices import VARIABLE
 from wsd_spark.encoding.pieces import PieceBatch, Splitter
 from wsd_spark.encoding.pretrained import Pretrained
@@ -25,6 +25,7 @@ POOLER = "pooler"  # it reads the first piece alone
 _LONGEST = 256  # pieces in a row
 _SPARE_POSITIONS = 2  # RoBERTa counts from 2
 _ON_CPU, _ON_GPU = 512, 16384  # pieces in a batch
+_PROBE = Sentences(["a b c d e", "f g h"], np.array([0, 1]), np.array([4, 2]), np.array([5, 3]))
 
 
 class Encoder:
@@ -51,27 +52,31 @@ class Encoder:
             with _explaining_memory():
                 self._network.half().to(self._device)
             return f"{torch.cuda.get_device_name(self._device)}, in float16"
-        if not quantised.is_fast_here():
-            return "the CPU, in float32"
-        quantised.quantise(self._network)
-        return "the CPU, in int8"
+        linear_layers = [name for name, layer in self._network.named_modules() if isinstance(layer, torch.nn.Linear)]
+        if in_integers := quantised.is_fast_here():
+            quantised.quantise(self._network, linear_layers)
+        (probe,) = self._splitter.batches(_PROBE, _ON_CPU)
+        skipping.skip_unread_pieces(self._network, linear_layers, lambda: self._run(probe))
+        return f"the CPU, in {'int8' if in_integers else 'float32'}"
 
     def states(self, sentences: Sentences) -> Array:
         """A row of float16 for each target."""
         states = np.zeros((len(sentences.owners), self._record.size), np.float16)
         if not len(states):
             return states
-        with torch.inference_mode(), _explaining_memory():
+        with _explaining_memory():
             for batch in self._splitter.batches(sentences, _ON_CPU if self._device == "cpu" else _ON_GPU):
-                states[batch.targets] = self._run(batch)
+                states[batch.targets] = self._run(batch).half().cpu().numpy()
         if not np.isfinite(states).all():
             raise InputError(f"The states of {self._record.name} overflow half precision. Choose another model.")
         return states
 
-    def _run(self, batch: PieceBatch) -> Array:
+    @torch.inference_mode()
+    def _run(self, batch: PieceBatch) -> torch.Tensor:
         ids, is_real, _, members, offsets = (torch.from_numpy(array).to(self._device) for array in batch)
+        skipping.wanted.set(members.unique())
         vectors = self._network(input_ids=ids, attention_mask=is_real).last_hidden_state.flatten(0, 1)
-        return torch.nn.functional.embedding_bag(members, vectors, offsets, mode="mean").half().cpu().numpy()
+        return torch.nn.functional.embedding_bag(members, vectors, offsets, mode="mean")
 
 
 @contextmanager

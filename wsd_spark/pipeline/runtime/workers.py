@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -70,6 +70,16 @@ def take_task_gpu() -> None:
         assign_gpu(gpus.addresses[0] if gpus and gpus.addresses else None)
 
 
+def cores_per_task(properties: Mapping[str, str]) -> float:
+    """With the cores that stay idle if GPUs run out first."""
+
+    def number(key: str, default: int = 1) -> float:
+        return float(properties.get(f"spark.{key}", default))
+
+    share_of_gpus = number("task.resource.gpu.amount", 0) / max(number("executor.resource.gpu.amount"), 1)
+    return max(number("task.cpus"), share_of_gpus * number("executor.cores"))
+
+
 class Workers:
     """Spark, started when the first task needs it. A running context, such as spark-submit's, is used as it is."""
 
@@ -99,7 +109,7 @@ class Workers:
         return self._tasks_on(int(self._context.getConf().get("spark.executor.cores", "1")))
 
     def _tasks_on(self, cores: int) -> int:
-        return max(1, int(cores / float(self._context.getConf().get("spark.task.cpus", "1"))))
+        return max(1, int(cores / cores_per_task(dict(self._context.getConf().getAll()))))
 
     def map(
         self, function: Callable[[T], R], items: Sequence[T], on_done: Callable[[int], None] | None = None
