@@ -18,7 +18,7 @@ test:
 	$(BIN)/pytest -q
 
 test-cluster:
-	@$(SETUP) dev,cluster-test
+	@$(SETUP) dev,cluster-test,encoder
 	$(BIN)/pytest -q tests/cluster -m cluster
 
 test-hub:

@@ -34,6 +34,17 @@ def test_a_cluster_on_s3_gives_the_local_model_and_tags_with_it(cluster, environ
     assert b"bank#2" in lines
 
 
+def test_executors_get_an_encoder_through_s3(cluster, environment, corpus, tiny_encoder):
+    settings = "--set=method=encoder", f"--set=encoder.model={tiny_encoder}", '--set=senses.words=["bank"]'
+    cluster.run("build", corpus, "--out", "s3://senses/encoder", *SETTINGS, *settings)
+    cluster.run("tag", "s3://senses/encoder", corpus, "--out", "s3://senses/tags-encoder")
+    lines = client(
+        environment, "from wsd_spark.cli.app import main; main(['concordance', 's3://senses/tags-encoder', 'bank'])"
+    )
+    assert b"bank#1" in lines
+    assert b"bank#2" in lines
+
+
 def test_on_s3_a_failed_tag_keeps_the_earlier_one_and_resumes(environment, corpus):
     def run(*arguments):
         program = [sys.executable, "-c", "from wsd_spark.cli.app import main; main()"]

@@ -20,9 +20,12 @@ class StateRule(Rule):
     name = "states"
     means: Array
     deviations: Array
+    misfit: Array
+    """The direction that marks a word as out of place, which is taken out. It would give every word the same sense."""
 
     def points(self, states: Array) -> Array:
-        return unit((states - self.means) / self.deviations)
+        standard = (states - self.means) / self.deviations
+        return unit(standard - (standard @ self.misfit)[..., None] * self.misfit)
 
     def is_context(self, word: int, target: int) -> bool:
         return True

@@ -13,7 +13,7 @@ import torch
 from wsd_spark.arrays import Array, offsets_of, owners, places_in_runs, runs, softmax
 
 _SIMILARITY = 15.0  # the map starts as this times the identity
-_EPOCHS, _BATCH, _RATE = 2, 512, 0.03
+_EPOCHS, _BATCH, _RATE = 2, 512, 0.015
 _PRIOR_POWER = 0.7
 _RIDGE = 0.02
 _STEPS = 30

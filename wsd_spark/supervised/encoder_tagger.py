@@ -47,7 +47,7 @@ def train_on_states(
     telling = telling[np.argsort(start.targets.firsts[telling], kind="stable")]
     targets = start.targets.take(telling)
     states = _states(pretrained, sentences_at(start.batch, targets.firsts, targets.lasts), "labelled words", report)
-    rule = StateRule(0, 1.0, **moments(states, np.ones(len(states))))
+    rule = StateRule(0, 1.0, misfit=np.zeros(states.shape[1], np.float32), **moments(states, np.ones(len(states))))
 
     n_components = n_senses * (n_senses > 1)
     senses = np.flatnonzero(n_components[catalogue.headword_of])

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from wsd_spark.arrays import pad_rows, unit
+from wsd_spark.arrays import Array, unit
 from wsd_spark.config.settings import Settings
 from wsd_spark.encoding.rule import StateRule
-from wsd_spark.methods.encoder.grouping import grouped
+from wsd_spark.methods.encoder.grouping import WordPoints
 from wsd_spark.methods.ice.ambiguity import Partition
 from wsd_spark.methods.ice.components import components_of
 from wsd_spark.methods.ice.learnt import Learnt
@@ -23,6 +23,7 @@ class StateInducer:
         self.word_vectors = learnt.space.targets[:, : settings.training.vector_size]
         self._space = learnt.space
         self._vocabulary = vocabulary
+        self._n_tokens = vocabulary.counts.sum()
         self._settings = settings
         self._views = learnt.rule(settings)
         self._substitutes = learnt.substitutes(vocabulary.counts)
@@ -30,10 +31,9 @@ class StateInducer:
 
     def induce(self, occurrences: Occurrences) -> WordSenses:
         assert self._substitutes is not None
-        senses = self._several_senses(occurrences) or self._one_sense(occurrences)
-        return explained(
-            senses, self._substitutes.candidates(occurrences.word), self._views.points(occurrences.windows)
-        )
+        views = self._views.points(occurrences.windows)
+        senses = self._several_senses(occurrences, views) or self._one_sense(occurrences)
+        return explained(senses, self._substitutes.candidates(occurrences.word), views)
 
     def _one_sense(self, occurrences: Occurrences) -> WordSenses:
         """If it was encoded, it has a component, for the day that an editor gives it a rival."""
@@ -44,20 +44,23 @@ class StateInducer:
         vectors = self._space.targets[occurrences.word][None]
         return WordSenses(np.ones(1), vectors, components, np.ones((len(occurrences.passages), 1), np.float32))
 
-    def _several_senses(self, occurrences: Occurrences) -> WordSenses | None:
+    def _several_senses(self, occurrences: Occurrences, views: Array) -> WordSenses | None:
         settings, word = self._settings, occurrences.word
-        if not occurrences.encoded or len(occurrences.passages) < settings.senses.min_sample:
+        if not occurrences.encoded or len(views) < settings.senses.min_sample:
             return None
         points = self.rule.points(occurrences.encoded.states)
+        count = self._vocabulary.counts[word]
+        cloud = WordPoints(occurrences, points, views, unit(self._space.features[word]), count / self._n_tokens)
         rng = np.random.default_rng(derive_seed(settings.seed, "cluster", self._vocabulary.words[word]))
-        found = grouped(occurrences, pad_rows(points), settings.encoder, rng)
-        found = found._replace(centres=found.centres[:, : points.shape[1]])
-        least_share = settings.senses.least_share(self._vocabulary.counts[word])
+        found = cloud.grouped(settings.encoder.distinct_below, rng)
         while found.is_split:
             components, posteriors = components_of(found, points, occurrences.cases, self.rule.temperature)
-            weakest = weakest_sense(posteriors, least_share, occurrences.earlier)
+            weakest = weakest_sense(posteriors, settings.senses.least_share(count), occurrences.earlier)
             if weakest is None:
-                vectors = self._fitter.fit(word, occurrences.windows.tokens, posteriors.argmax(axis=1))
+                labels = posteriors.argmax(axis=1)
+                if not cloud.is_ambiguous(labels, settings.encoder.ambiguous_below):
+                    return None
+                vectors = self._fitter.fit(word, occurrences.windows.tokens, labels)
                 return WordSenses(priors_from(posteriors), vectors, components, posteriors)
             found = Partition(*(column[components.senses != weakest] for column in found))
         return None

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from wsd_spark.text.vocabulary import Vocabulary
 
 _ICE = IceMethod()
-_MOMENTS = "means", "deviations"
+_MOMENTS = "means", "deviations", "misfit"
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,14 @@ class EncoderMethod(Method):
 
     def learn(self, stages: Stages, settings: Settings) -> Product:
         """The arrays of ICE's `Learnt`, and the moments of usual states."""
-        from wsd_spark.methods.encoder.calibration import usual_moments
+        from wsd_spark.methods.encoder.calibration import calibrate
 
         pretrained = stages.pretrained
         assert pretrained is not None
         moments = stages.compute(
             "moments",
             [pretrained.record.digest, settings.seed],
-            lambda: usual_moments(pretrained, stages.excerpt(), stages.vocabulary),
+            lambda: calibrate(pretrained, stages.excerpt(), stages.vocabulary),
         )
         return _Calibrated(_ICE.learn(stages, _with_default_ice(settings)), moments)
 

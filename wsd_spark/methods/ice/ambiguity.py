@@ -115,7 +115,7 @@ class Judge(NamedTuple):
             return self._coarsest(fine, loyalty)
         cosines = topic_cosines(fine.centres, self.direction) + loyalty
         clashes = _CLASH * np.minimum(_frame_cosines(fine.centres), 0)
-        clashes -= _NAME_CLASH * self.is_name * _case_gaps(fine.capitals)
+        clashes -= _NAME_CLASH * self.is_name * case_gaps(fine.capitals)
         by_topic = fine.joined(cosines + clashes, TOPIC_LENIENCY, distinct_below)
         return self._without_duplicates(by_topic, cosines)
 
@@ -140,7 +140,7 @@ class Judge(NamedTuple):
         if not self.is_inflected:  # a verb's meanings go with any topic
             similarities += _BY_VAGUENESS * _vagueness(members @ found.topics)
         similarities += _BY_SAME_FRAMES * (members @ _frame_cosines(found.centres) @ members.T)
-        similarities -= _BY_CASE * _case_gaps(members @ found.capitals)
+        similarities -= _BY_CASE * case_gaps(members @ found.capitals)
         return found.joined(similarities, _DUPLICATE_LENIENCY, _DUPLICATE_ABOVE)
 
     def _likeness(self, found: Partition) -> Array:
@@ -152,7 +152,7 @@ class Judge(NamedTuple):
         contexts = _BY_TOPICS * topics + _BY_FRAMES * _frame_cosines(members @ found.centres)
         likeness = _overlaps(chances) + _KINSHIP * kinds @ kinds.T + contexts
         if self.is_name:
-            likeness -= _BY_CASE_OF_NAME * _case_gaps(members @ found.capitals)
+            likeness -= _BY_CASE_OF_NAME * case_gaps(members @ found.capitals)
         if not self.has_topics:  # "both" has several uses in grammar, but none has a topic
             likeness += _BY_VAGUENESS * _vagueness(members @ found.topics)
         return likeness
@@ -169,7 +169,7 @@ def _vagueness(topics: Array) -> Array:
     return _USUAL_FOCUS - np.minimum.outer(focus, focus)
 
 
-def _case_gaps(capitals: Array) -> Array:
+def case_gaps(capitals: Array) -> Array:
     return np.subtract.outer(capitals, capitals) ** 2
 
 
