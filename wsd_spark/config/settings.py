@@ -194,7 +194,7 @@ class EncoderSettings(Section):
         description="A word has several senses if some groups of its states are less alike than this.",
     )
     distinct_below: float = Field(
-        0.235, ge=-2, le=2, description="Clusters of such a word that are more alike than this are one sense."
+        0.273, ge=-2, le=2, description="Clusters of such a word that are more alike than this are one sense."
     )
 
 

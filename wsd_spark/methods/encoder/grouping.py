@@ -6,7 +6,7 @@ from wsd_spark.arrays import Array, pad_rows, renumbered, unit
 from wsd_spark.induction.fine import FineClusters
 from wsd_spark.induction.kmeans import group_sums
 from wsd_spark.induction.linkage import linked
-from wsd_spark.methods.ice.ambiguity import Partition, case_gaps, topic_cosines
+from wsd_spark.methods.ice.ambiguity import Partition, case_gaps, frame_cosines, topic_cosines
 from wsd_spark.senses.occurrences import Occurrences
 
 _FINE = FineClusters(most=32, points_per_cluster=8)
@@ -18,6 +18,7 @@ _USUAL_SHARE, _MOST_FACTORS = 8e-5, 3  # a word's frequency is counted in factor
 # Joining fine clusters.
 _LENIENCY = 0.025  # see `kernels.linkage.link`
 _COARSER_BY_FREQUENCY = 0.008  # a frequent word has many set phrases in each meaning
+_BY_FRAMES = 0.1
 _LOYALTY = 0.1  # in a rebuild, by how much two clusters count as more alike if they were one sense, or else less
 
 # Deciding whether a word is ambiguous at all.
@@ -27,13 +28,13 @@ _TO_CHANGE = 0.08  # in a rebuild, by how much the evidence must go against what
 
 
 class WordPoints:
-    """One word's occurrences, each as an encoder's point and as a topic."""
+    """One word's occurrences, each as an encoder's point and as ICE's two views: a topic beside a frame."""
 
-    def __init__(self, occurrences: Occurrences, points: Array, topics: Array, direction: Array, share: float) -> None:
+    def __init__(self, occurrences: Occurrences, points: Array, views: Array, direction: Array, share: float) -> None:
         """`direction` is the word's own among topics, and `share` its share of the corpus."""
         self._occurrences = occurrences
         self._points = points
-        self._topics = topics
+        self._views = views
         self._direction = direction
         self._weights = np.ones(len(points), np.float32)
         self._own = np.square(points.mean(axis=0)).sum()
@@ -43,7 +44,8 @@ class WordPoints:
         """With one centre for each group."""
         labels, loyalty = self._fine_clusters(rng)
         fine = self._partition(labels)
-        likeness = self._likeness(fine) + _COARSER_BY_FREQUENCY * self._frequency + loyalty
+        likeness = self._likeness(fine) + _BY_FRAMES * frame_cosines(fine.topics)
+        likeness += _COARSER_BY_FREQUENCY * self._frequency + loyalty
         found = self._partition(renumbered(linked(likeness, fine.shares, _LENIENCY, distinct_below))[labels])
         return found._replace(centres=unit(found.centres))
 
@@ -68,7 +70,7 @@ class WordPoints:
     def _partition(self, labels: Array) -> Partition:
         """Its centres are plain means, so the product of two is the mean cosine of their points."""
         means = group_sums(self._points, labels, 1 / np.bincount(labels)[labels])
-        return Partition.of(means, labels, self._weights, self._topics, self._occurrences.cases)
+        return Partition.of(means, labels, self._weights, self._views, self._occurrences.cases)
 
     def _likeness(self, found: Partition) -> Array:
         beside = _BY_TOPIC * topic_cosines(found.topics, self._direction) - _BY_CASE * case_gaps(found.capitals)

@@ -114,7 +114,7 @@ class Judge(NamedTuple):
         if not self.has_topics:
             return self._coarsest(fine, loyalty)
         cosines = topic_cosines(fine.centres, self.direction) + loyalty
-        clashes = _CLASH * np.minimum(_frame_cosines(fine.centres), 0)
+        clashes = _CLASH * np.minimum(frame_cosines(fine.centres), 0)
         clashes -= _NAME_CLASH * self.is_name * case_gaps(fine.capitals)
         by_topic = fine.joined(cosines + clashes, TOPIC_LENIENCY, distinct_below)
         return self._without_duplicates(by_topic, cosines)
@@ -139,7 +139,7 @@ class Judge(NamedTuple):
         similarities = members @ cosines @ members.T + _BY_OVERLAP * overlaps + _BY_NUMBER * np.log(len(members))
         if not self.is_inflected:  # a verb's meanings go with any topic
             similarities += _BY_VAGUENESS * _vagueness(members @ found.topics)
-        similarities += _BY_SAME_FRAMES * (members @ _frame_cosines(found.centres) @ members.T)
+        similarities += _BY_SAME_FRAMES * (members @ frame_cosines(found.centres) @ members.T)
         similarities -= _BY_CASE * case_gaps(members @ found.capitals)
         return found.joined(similarities, _DUPLICATE_LENIENCY, _DUPLICATE_ABOVE)
 
@@ -149,7 +149,7 @@ class Judge(NamedTuple):
         chances = members @ self.candidates.chances(found.centres, _TOPIC)
         kinds = unit(chances @ self.candidates.fillers)
         topics = members @ topic_cosines(found.centres, self.direction) @ members.T
-        contexts = _BY_TOPICS * topics + _BY_FRAMES * _frame_cosines(members @ found.centres)
+        contexts = _BY_TOPICS * topics + _BY_FRAMES * frame_cosines(members @ found.centres)
         likeness = _overlaps(chances) + _KINSHIP * kinds @ kinds.T + contexts
         if self.is_name:
             likeness -= _BY_CASE_OF_NAME * case_gaps(members @ found.capitals)
@@ -158,7 +158,7 @@ class Judge(NamedTuple):
         return likeness
 
 
-def _frame_cosines(centres: Array) -> Array:
+def frame_cosines(centres: Array) -> Array:
     frames = unit(centres[:, -FRAME_SIZE:])
     return frames @ frames.T
 
