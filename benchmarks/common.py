@@ -71,12 +71,13 @@ def run(*command, **environment):
         with suppress(subprocess.TimeoutExpired):
             output, errors = job.communicate(timeout=0.2)
             break
-        with suppress(psutil.Error, OSError, IndexError):  # one has just ended
+        with suppress(psutil.Error):
             for process in [psutil.Process(job.pid), *psutil.Process(job.pid).children(recursive=True)]:
-                cpu[process.pid] = sum(process.cpu_times()[:2])
-                if "pyspark.daemon" in process.cmdline():
-                    status = Path(f"/proc/{process.pid}/status").read_text()
-                    peak = max(peak, 1024 * int(status.partition("VmHWM:")[2].split()[0]))
+                with suppress(psutil.Error, OSError, IndexError):  # it has ended, which must not hide the others
+                    cpu[process.pid] = sum(process.cpu_times()[:2])
+                    if "pyspark.daemon" in process.cmdline():
+                        status = Path(f"/proc/{process.pid}/status").read_text()
+                        peak = max(peak, 1024 * int(status.partition("VmHWM:")[2].split()[0]))
     if job.returncode:
         raise RuntimeError(errors or output)
     return Cost(time.perf_counter() - start, sum(cpu.values()), peak, output)

@@ -18,7 +18,7 @@ import wsd_spark
 from benchmarks import usual_script
 from benchmarks.common import DATA, cpu_seconds, row, sets, wsd
 from benchmarks.common import run as run_command
-from wsd_spark.config.loading import load_settings
+from wsd_spark.config.settings import Settings
 from wsd_spark.evaluation.datasets import read_dataset
 from wsd_spark.evaluation.evaluate import evaluate
 from wsd_spark.pipeline.stages.sample import may_split
@@ -26,7 +26,7 @@ from wsd_spark.pipeline.stages.sample import may_split
 PEER = "the usual script"
 RATE = "occurrences per CPU-second"
 BATCH_SIZES = 1, 8, 32
-ONE_WORD_IN = 8  # the script's cost is the same for each occurrence, so it is timed on a share of a whole vocabulary
+ONE_WORD_IN = 25  # the script's cost is the same for each occurrence, so it is timed on a share of a whole vocabulary
 
 
 def split(corpus):
@@ -85,7 +85,7 @@ def compare(folder):
     yield row("their ARI", evaluate(model, held_out).headline, "", ari, peer)
 
     model, seconds = ours("all")
-    words = np.array(vocabulary.words)[may_split(vocabulary, load_settings(None, ["method=encoder"]))].tolist()
+    words = np.array(vocabulary.words)[may_split(vocabulary, Settings(**model.manifest.build.settings))].tolist()
     some = [word for word in words[::ONE_WORD_IN] if word.isalpha()]
     n = n_occurrences(vocabulary, words)
     rate = n_occurrences(vocabulary, some) / (theirs(some) - theirs([]))

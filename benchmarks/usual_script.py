@@ -14,10 +14,14 @@ import torch
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import normalize
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, logging
 
 MODEL = "distilbert/distilbert-base-uncased"
 MOST_OCCURRENCES = 300
+
+
+logging.set_verbosity_error()
+logging.disable_progress_bar()
 
 
 class Embedder:

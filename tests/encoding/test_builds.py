@@ -97,6 +97,15 @@ def test_keys_are_kept_from_another_method_and_another_encoder(build, ice_path, 
     assert list(map(keys, AMBIGUOUS)) == before
 
 
+def test_keys_are_kept_on_going_back_to_ice_from_a_small_sample(build, sh, corpus, encoded):
+    build()
+    before = list(map(keys, AMBIGUOUS))
+    encoded.clear()
+    assert "--fresh saves that time" in sh(f"build {corpus} --out m")
+    assert 0 < len(encoded) <= 150 * len(AMBIGUOUS)
+    assert list(map(keys, AMBIGUOUS)) == before
+
+
 def test_terms_and_lemmas_have_senses(build, corpus):
     text = corpus.read_text().replace("rock", "rock band").replace("bank taa", "banks taa")
     Path("forms.txt").write_text(text)
@@ -133,7 +142,9 @@ def test_a_private_model_learns_a_new_sense_only_of_a_word_that_was_encoded(buil
     sh("edit m loan.toml")
     names = [wsd_spark.load("m").disambiguate("loan", sentence("loan", topic)).name for topic in (0, 4)]
     assert names == [None, "novel"]
-    sh.fails("edit m reed.toml", "senses.words")
+    assert "reed: its examples are not used" in sh("edit m reed.toml")
+    assert "loan: its examples are not used" in build("--set senses.examples=false", words=["reed"])
+    assert [len(wsd_spark.load("m").senses(word)) for word in ("loan", "reed")] == [1, 2]
 
 
 def test_pseudo_words_are_told_apart(build, sh):

@@ -69,7 +69,8 @@ def test_weights_that_are_cut_short_or_incomplete(refused):
     refused("cannot be read")
 
 
-def test_a_layer_that_is_not_there(refused):
+def test_a_layer_or_revision_that_is_not_there(refused):
+    refused("Leave out encoder.revision", "encoder.revision=main")
     refused("Lower encoder.layer", "encoder.layer=2")
 
 

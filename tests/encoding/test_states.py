@@ -10,11 +10,13 @@ from tests.tiny_encoder import write_encoder
 from wsd_spark.arrays import BOUNDARY, unit
 from wsd_spark.encoding import devices, quantised
 from wsd_spark.encoding.network import Encoder
-from wsd_spark.encoding.sentences import Sentences, sentences_at, spelt_out
+from wsd_spark.encoding.sentences import Sentences, extents, sentences_at, spelt_out
 from wsd_spark.encoding.source import read_pretrained
 from wsd_spark.errors import InputError, WsdError
+from wsd_spark.model.scorer import sampled_targets
 from wsd_spark.pipeline.runtime.workers import cores_per_task
 from wsd_spark.text.indexer import growing_indexer
+from wsd_spark.text.marks import Stream
 from wsd_spark.text.tokeniser import Tokeniser
 
 
@@ -84,6 +86,12 @@ def test_the_targets_of_a_sentence_share_it():
 
 def test_a_form_is_seen_as_its_headword():
     assert cut("banks", "Banks lend.", "Two banks lend.", headword="bank").texts == ["Bank lend.", "Two bank lend."]
+
+
+def test_a_sampled_window_with_no_stop_is_seen_whole():
+    window = Stream(np.zeros((1, 21), np.int32), np.zeros((1, 21), np.uint8))
+    batch, target = sampled_targets(window)
+    assert np.ravel(extents(batch, target.firsts, target.lasts)).tolist() == [0, 21]
 
 
 def test_an_endless_sentence_is_cut_into_stretches():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import wsd_spark
-from tests.planted import sentence
+from tests.planted import sentence, topic_words
 
 
 @pytest.fixture
@@ -37,6 +37,16 @@ def test_senses_with_no_labels_are_known_by_their_glosses(train, fitted_path):
     assert answers(model, "bank", 0, 1) == ["bank.money", "bank.river"]
     assert "bank.deposit" in [sense.key for sense in model.senses("bank")]
     assert answers(model, "zorp", 6, 4) == ["zorp.bird", "zorp.fish"]
+
+
+def test_senses_with_no_glosses_are_known_by_their_neighbours(train, sh, induced_path):
+    rows = ["sense,word,related", "bank.1,bank,", "bank.2,bank,"]
+    for name, topic in ("music", 2), ("stone", 3):
+        rows += [f"{name},rock,", *(f"{word}.1,{word},{name}" for word in topic_words(topic)[:5])]
+    Path("senses.csv").write_text("\n".join(rows))
+    sh(f"fit-lexicon {induced_path} senses.csv --out fitted")
+    model = train([("bank", 0, "bank.1"), ("bank", 1, "bank.2")], "--fallback fitted")
+    assert answers(model, "rock", 2, 3) == ["music", "stone"]
 
 
 @pytest.mark.parametrize("options", ["", "--vectors a --encoder b"])

@@ -92,7 +92,9 @@ class SenseSettings(Section):
         le=100_000,
         description="The expected size of the uniform sample that is taken of a frequent word's occurrences.",
     )
-    min_occurrences: int = Field(20, ge=1, description="Fewest occurrences in the corpus that a sense must win.")
+    min_occurrences: int = derived(
+        20, "20, or 10 for encoder", ge=1, description="Fewest occurrences in the corpus that a sense must win."
+    )
     min_prior: float = Field(0.02, ge=0, lt=0.5, description="Least share of its word's occurrences that it must win.")
     examples: bool = Field(True, description="Keep example sentences in the model. Turn off for a private corpus.")
 

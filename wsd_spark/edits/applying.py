@@ -1,6 +1,7 @@
 """A model with its edits applied, and without them."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,6 +40,7 @@ def with_edits(unedited: Model, edits: Edits) -> Contents:
         return unedited.contents
     headwords = unedited.catalogue.headwords
     by_word = {word: edits[headwords.words[word]] for word in sorted(headwords.find_all(list(edits))) if word >= 0}
+    by_word = {word: _applicable(own, Teacher(unedited, word)) for word, own in by_word.items()}
     contents = unedited.contents
     if changing := {word: own for word, own in by_word.items() if own.changes_senses}:
         contents = Contents(contents.manifest, _changed_arrays(unedited, changing))
@@ -47,6 +49,10 @@ def with_edits(unedited: Model, edits: Edits) -> Contents:
     names = {sense: name for sense, own in senses if (name := own.name_of(int(catalogue.numbers[sense])))}
     lines = pack_words(list(names.values()))
     return contents.adding(EditArrays.pack(record=packed_edits(edits), sense_names=lines, named=list(names)))
+
+
+def _applicable(edits: WordEdits, teacher: Teacher) -> WordEdits:
+    return replace(edits, examples={}) if edits.examples and not teacher.can_learn else edits
 
 
 def _changed_arrays(unedited: Model, edits: Mapping[int, WordEdits]) -> dict[str, Array]:
@@ -94,6 +100,9 @@ def stale_edits(unedited: Model, edits: Edits) -> Iterator[str]:
             continue
         teacher = Teacher(unedited, headword)
         live = set(catalogue.numbers[catalogue.of_word(headword)].tolist())
+        if _applicable(own, teacher) is not own:
+            yield f"{word}: its examples are not used until a build has the word in senses.words, or keeps examples"
+            continue
         for number, sentences in own.examples.items():
             lost = [sentence for sentence in sentences if teacher.locate(sentence) is None]
             live |= {number} if len(lost) < len(sentences) else set()

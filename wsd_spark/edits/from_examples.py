@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from wsd_spark.arrays import Array, rarity, unit
-from wsd_spark.edits.splice import SenseRecord, joined_components
+from wsd_spark.edits.splice import SenseRecord, joined_components, read_word
 from wsd_spark.model.layout import FitArrays, SenseArrays
 from wsd_spark.model.model import Model
 from wsd_spark.model.results import Example
@@ -32,6 +32,14 @@ class Teacher:
         self._word = word
         self._context = cache(self._find_context)
         self._has_capitals = len(model.contents.arrays.get("component_capitals", ())) > 0
+
+    @property
+    def can_learn(self) -> bool:
+        """An encoder tells a new sense from the word's states or examples, and a private model may have neither."""
+        if not self._model.manifest.encoder:
+            return True
+        main = read_word(self._model.contents.arrays, self._word)[0]
+        return bool(len(main.components.senses) or main.examples)
 
     def locate(self, sentence: str) -> Example | None:
         """The word's first occurrence."""

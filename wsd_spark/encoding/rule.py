@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from wsd_spark.arrays import Array, unit
-from wsd_spark.errors import InputError
 from wsd_spark.senses.rules import Context, Rule
 
 
@@ -37,12 +36,7 @@ class StateRule(Rule):
         return unit(np.sum(list(map(self._point, contexts)), axis=0))
 
     def sole_component(self, vector: Array, centroid: Array | None, contexts: Iterable[Context]) -> Array:
-        if not (telling := [context for context in contexts if len(context.words)]):
-            raise InputError(
-                "The model has neither states nor examples of this word, to tell a new sense from. "
-                "Rebuild it with the word in senses.words."
-            )
-        return self.component_for(telling, vector[None])
+        return self.component_for(list(contexts), vector[None])
 
     def _point(self, context: Context) -> Array:
         assert context.state is not None

@@ -53,7 +53,7 @@ class Sentences(NamedTuple):
 
 def extents(batch: Batch, firsts: Array, lasts: Array) -> tuple[Array, Array]:
     """The tokens that each target is seen among. Targets of one sentence get the same, whichever others are wanted."""
-    starts, stops = _between(np.flatnonzero(gaps(batch.marks) == int(Gap.stop)), firsts)
+    starts, stops = _between(np.append(0, np.flatnonzero(gaps(batch.marks) == int(Gap.stop))), firsts)
     n_shares = -((starts - stops) // _LONGEST)
     sizes = -((starts - stops) // n_shares)
     margins = np.where(n_shares > 1, _MARGIN, np.maximum(_SHORTEST - sizes + 1, 0) // 2)

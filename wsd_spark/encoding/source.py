@@ -22,6 +22,8 @@ def read_pretrained(name: str, revision: str = "", layer: int = 0) -> Pretrained
 
     from wsd_spark.encoding.quiet import quietly
 
+    if revision and Path(name).is_dir():
+        raise InputError(f"The encoder {name} is a folder, and has no revisions. Leave out encoder.revision.")
     with quietly():
         folder, commit = (Path(name), "") if Path(name).is_dir() else _download(name, revision)
         if not any(folder.glob("model*.safetensors")):

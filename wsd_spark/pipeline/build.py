@@ -131,10 +131,11 @@ class _Run:
         baselines = incumbent.baselines()
         for baseline in [] if self._request.force else baselines:
             check_collapse(baseline, corpus.n_tokens, corpus.vocabulary)
+        pretrained = self.sources.pretrained
         needs = needs_of(corpus.vocabulary.counts, settings)
         n_states = sample_sizes(corpus, settings)[may_split(corpus.vocabulary, settings)].sum()
-        check_fit(with_encoder(needs, self.sources.pretrained, n_states), work)
-        previous = inherit(work, lineage, self._request.settings) if lineage else None
+        check_fit(with_encoder(needs, pretrained, n_states), work)
+        previous = inherit(work, lineage, self._request.settings, pretrained) if lineage else None
         learning = LearningStages(work, corpus, self.sources, previous)
         learnt = METHODS[settings.method].learn(learning, settings)
         if until == "training":
@@ -142,7 +143,6 @@ class _Run:
         windows = sample_windows(work, corpus, settings)
         if until == "windows":
             return "stopped"
-        pretrained = self.sources.pretrained
         states = encode_sample(work, corpus, windows, pretrained, settings) if pretrained else None
         centroids = self._centroids.folder if self._centroids else ""
         senses = induce_senses(work, corpus, learnt, windows, settings, previous, centroids=centroids, states=states)

@@ -51,7 +51,7 @@ def train_on_states(
 
     n_components = n_senses * (n_senses > 1)
     senses = np.flatnonzero(n_components[catalogue.headword_of])
-    definitions, gloss_of = _definitions(catalogue, senses)
+    definitions, gloss_of = _definitions(catalogue, _glosses(catalogue, fallback), senses)
     glosses = Glosses(_gloss_points(_states(pretrained, definitions, "glosses", report), rule), gloss_of)
     offsets = offsets_of(n_components)
     lesson = Lesson(rule.points(states), targets.headwords, _right_senses(start, catalogue, telling), offsets)
@@ -80,12 +80,23 @@ def _states(pretrained: Pretrained, sentences: Sentences, what: str, report: Cal
     return np.concatenate([encoder.states(sentences.take(slice(start, start + TARGETS_AT_ONCE))) for start in starts])
 
 
-def _definitions(catalogue: NamedCatalogue, senses: Array) -> tuple[Sentences, Array]:
+def _glosses(catalogue: NamedCatalogue, fallback: Model | None) -> list[str]:
+    """Where the dictionary has none, the words of a sense's neighbours there stand in."""
+    if fallback is None:
+        return catalogue.glosses
+    listed = NamedCatalogue(fallback.contents)
+    return [
+        gloss or (", ".join(listed.context_words(listed.ids[key])) if key in listed.ids else "")
+        for key, gloss in zip(catalogue.keys, catalogue.glosses, strict=True)
+    ]
+
+
+def _definitions(catalogue: NamedCatalogue, glosses: list[str], senses: Array) -> tuple[Sentences, Array]:
     """Each gloss of some senses after the words that share it, as one target, and each sense's among them, or -1."""
     synonyms = defaultdict(list)
-    for sense, gloss in enumerate(catalogue.glosses):
+    for sense, gloss in enumerate(glosses):
         synonyms[gloss].append(catalogue.word(sense))
-    own = [catalogue.glosses[sense] for sense in senses.tolist()]
+    own = [glosses[sense] for sense in senses.tolist()]
     numbers = ids_of(dict.fromkeys(filter(None, own)))
     texts = [f"{', '.join(synonyms[gloss][:_MOST_SYNONYMS])}: {gloss}" for gloss in numbers]
     lengths = np.fromiter(map(len, texts), np.int64)

@@ -15,6 +15,7 @@ from wsd_spark.versions.retired import RetiredSense, record_of
 
 _MOST_GROWTH = 2
 """A word that has become this many times as frequent is judged afresh: its old senses rest on too little."""
+_MOST_ENCODED = 150
 
 
 class Predecessor:
@@ -37,6 +38,13 @@ class Predecessor:
             return False
         enough = max(least_count, self._vocabulary.counts[word] / _MOST_GROWTH)
         return self._model.catalogue.headwords.counts[old] >= enough
+
+    def rows_to_tag(self, n_rows: int, encoded: Encoded | None) -> slice:
+        """Few of a word's occurrences, if the previous model has to encode them."""
+        encoder = self._model.manifest.encoder if self._model else None
+        if encoder is None or (encoded and encoded.digest == encoder.digest):
+            return slice(None)
+        return slice(None, None, n_rows // _MOST_ENCODED + 1)
 
     def posteriors(self, word: int, windows: Stream, encoded: Encoded | None = None) -> Array | None:
         """How the previous model tags a word's occurrences, if it knows the word."""

@@ -41,6 +41,7 @@ class EncoderMethod(Method):
             "training.window": 10,
             "training.shrink_window": True,
             "senses.temperature": 0.05,
+            "senses.min_occurrences": 10,
             "senses.max_occurrences": 300,
         }
 

@@ -151,12 +151,15 @@ def _induce_word(
 ) -> tuple[WordSenses, Array]:
     """Its senses, and the numbers in their keys."""
     windows = Stream(sample.windows[rows], sample.marks[rows])
-    earlier = job.predecessor.posteriors(word, windows, encoded) if job.predecessor else None
-    held = earlier if job.holds_senses_of(word) else None
+    tagged, earlier = slice(None), None
+    if job.predecessor:
+        tagged = job.predecessor.rows_to_tag(len(windows.tokens), encoded)
+        earlier = job.predecessor.posteriors(word, Stream(windows.tokens[tagged], windows.marks[tagged]), encoded)
+    held = earlier if job.holds_senses_of(word) and tagged.step is None else None
     occurrences = Occurrences(word, windows, sample.passages[rows], held, job.are_inflected[word], encoded)
     senses = job.inducer.induce(occurrences)
     if job.predecessor and job.described:
-        return senses, job.predecessor.numbers(word, windows.tokens, earlier, senses.posteriors)
+        return senses, job.predecessor.numbers(word, windows.tokens[tagged], earlier, senses.posteriors[tagged])
     return senses, np.arange(1, len(senses.priors) + 1)
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from wsd_spark.config.loading import flatten
 from wsd_spark.config.settings import Settings
+from wsd_spark.encoding.pretrained import Pretrained, require_transformers
 from wsd_spark.methods.table import METHODS
 from wsd_spark.methods.unused import why_unused
 from wsd_spark.model.manifest import BuildRecord, Json, Manifest
@@ -19,6 +20,7 @@ from wsd_spark.versions.retired import retired_arrays, stored_retired
 # Sections and keys whose change is no wish for other senses.
 _OF_THE_RUN = "input.", "publishing.", "training.replicas", "training.rounds"
 _OF_OUTPUTS = "senses.examples", "ice.write_centroids"
+_OF_THE_ENCODER = "encoder.model", "encoder.revision", "encoder.layer"  # its digest decides
 
 
 class Inheritance(NamedTuple):
@@ -33,7 +35,7 @@ class Inheritance(NamedTuple):
         return Predecessor(model, stored_retired(read_bucket(self.stage.file("retired"))), vocabulary)
 
 
-def inherit(work: Work, lineage: Lineage, settings: Settings) -> Inheritance:
+def inherit(work: Work, lineage: Lineage, settings: Settings, pretrained: Pretrained | None) -> Inheritance:
     """`settings` are the user's, with nothing derived yet."""
 
     def run(stage: Stage) -> Json | None:
@@ -47,8 +49,16 @@ def inherit(work: Work, lineage: Lineage, settings: Settings) -> Inheritance:
         return contents.manifest.to_json() if contents else None
 
     versions = [lineage.version, *(relative.manifest.version for relative in lineage.relatives)]
-    made = lineage.previous.manifest.build
-    return Inheritance(work.stage("previous", versions, run), made is not None and _would_make(settings, made))
+    made, encoder = lineage.previous.manifest.build, lineage.previous.manifest.encoder
+    is_other_encoder = encoder is not None and (pretrained is None or pretrained.record.digest != encoder.digest)
+    if is_other_encoder:
+        require_transformers()
+        work.progress.note(
+            "To keep sense numbers, the previous model's encoder runs on a sample of each word that it has split. "
+            "--fresh saves that time."
+        )
+    holds_senses = made is not None and not is_other_encoder and _would_make(settings, made)
+    return Inheritance(work.stage("previous", versions, run), holds_senses)
 
 
 def _would_make(settings: Settings, made: BuildRecord) -> bool:
@@ -57,4 +67,6 @@ def _would_make(settings: Settings, made: BuildRecord) -> bool:
     given_size = theirs["training.vector_size"] if settings.ice.vectors else None
     derived = METHODS[settings.method].derive(settings, made.corpus.tokens, theirs["training.replicas"], given_size)
     changed = [key for key, value in flatten(derived.model_dump(mode="json")) if theirs.get(key) != value]
-    return all(key.startswith(_OF_THE_RUN + _OF_OUTPUTS) or why_unused(key, settings) for key in changed)
+    return all(
+        key.startswith(_OF_THE_RUN + _OF_OUTPUTS + _OF_THE_ENCODER) or why_unused(key, settings) for key in changed
+    )
