@@ -6,6 +6,7 @@ import pytest
 
 import wsd_spark
 from tests.planted import sentence, topic_words
+from tests.planted_lexicon import gloss
 from wsd_spark.errors import InputError, UnknownWordError
 from wsd_spark.model.results import Occurrence
 
@@ -112,6 +113,15 @@ def test_links_become_names_through_an_edits_file(sh, induced_path, fitted_path)
     assert names == ["bank.money", "bank.river", "rock.music", None]
     assert "bank#2 (bank.river)" in sh(f"link m {fitted_path} bank")
     sh.fails(f"link m {fitted_path} --edits names.toml", "add --force")
+
+
+def test_a_key_that_is_a_number_becomes_a_name_that_is_not(sh, induced_path):
+    shutil.copytree(induced_path, "m")
+    Path("senses.csv").write_text(f"word,sense,gloss\nbank,2,{gloss(0)}\nbank,1,{gloss(1)}\n")
+    sh("fit-lexicon m senses.csv --out fitted")
+    sh("link m fitted --edits names.toml")
+    sh("edit m names.toml")
+    assert [sense.name for sense in wsd_spark.load("m").senses("bank")] == ["bank 2", "bank 1"]
 
 
 def test_lemmas_with_symbols_are_matched_with_their_punctuation(sh, induced_path):
