@@ -107,7 +107,8 @@ def test_a_truncated_model_gets_a_short_message(command, ice_path, tmp_path):
     assert_short_failure(command("senses", tmp_path / "model", "bank"), "vectors.npy is missing, cut short")
 
 
-def test_a_query_loads_neither_spark_nor_numba(model_path):
+def test_a_query_loads_neither_spark_nor_numba(window_model_path):
+    model_path = window_model_path
     arguments = "-X", "importtime", "-c", "from wsd_spark.cli.app import main; main()"
     run = subprocess.run(
         [sys.executable, *arguments, "disambiguate", model_path, "bank", "bank taaa"], capture_output=True, text=True

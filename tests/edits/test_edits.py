@@ -113,7 +113,8 @@ def test_edits_add_up_and_can_be_repeated_reset_and_rolled_back(edit, sh):
 
 
 def test_edits_survive_rebuilds_and_one_that_no_longer_applies_is_reported(edit, sh, tiny_encoder):
-    method = f"--set method={edit.model.manifest.method} --set encoder.model={tiny_encoder}"
+    method = f"--set method={edit.model.manifest.method}"
+    method += f" --set encoder.model={tiny_encoder}" if edit.model.manifest.encoder else ""
     money, gone = edit.number("bank", 0), edit.number("crane", 7)
     named = f'[bank]\nnames = {{ {money} = "money" }}\n[crane]\nnames = {{ {gone} = "machine" }}\n'
     edit(named + "[rock]\nmerge = [[2, 1]]\n[bass]\ndrop = [1]\n" + examples("bank", "novel", 4))

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,6 +52,13 @@ def test_a_model_answers_once_its_encoder_is_gone(build, sh, tiny_encoder):
     shutil.rmtree("m.work")
     assert_planted_senses_are_found(wsd_spark.load("m"))
     assert sh.json("info m")["encoder"]["digest"] == read_pretrained(str(tiny_encoder)).record.digest
+
+
+def test_reading_senses_needs_no_pytorch(encoder_path):
+    script = f"import sys, wsd_spark; wsd_spark.load({encoder_path!r}).senses('bank'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "wsd_spark.encoding.scorer" in loaded
+    assert not {"torch", "transformers", "numba"} & set(loaded)
 
 
 def test_other_weights_are_refused(encoder_path, tmp_path):
