@@ -24,7 +24,7 @@ def test_overrides_win_over_the_file(tmp_path):
         ("adagram.alpha=0.1", "training.learning_rate.*adagram.concentration"),
         ("training.epochs=0", "training.epochs cannot be '0'"),
         ("training.sample=nan", "training.sample cannot be"),
-        ("method=lda", "'ice' or 'adagram'"),
+        ("method=lda", "'ice', 'adagram' or 'encoder'"),
         ("seed", "KEY=VALUE"),
         ("publishing.max_drop=0.1", "publishing.evaluate"),
     ],

@@ -78,7 +78,7 @@ def test_a_target_of_several_tokens_is_no_context_of_its_own(stored):
     assert stored.scorer.explain(*phrase)[0] == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("entries", [{"kind": "graph"}, {"method": "encoder"}])
+@pytest.mark.parametrize("entries", [{"kind": "graph"}, {"method": "later"}])
 def test_a_model_of_a_later_kind_asks_for_an_upgrade(stored, entries):
     with pytest.raises(ModelError, match="Upgrade wsd_spark"):
         model_of(stored.contents.noting(**entries))
