@@ -100,7 +100,7 @@ def stale_edits(unedited: Model, edits: Edits) -> Iterator[str]:
             continue
         teacher = Teacher(unedited, headword)
         live = set(catalogue.numbers[catalogue.of_word(headword)].tolist())
-        if _applicable(own, teacher) is not own:
+        if own.examples and not teacher.can_learn:
             yield f"{word}: its examples are not used until a build has the word in senses.words, or keeps examples"
             continue
         for number, sentences in own.examples.items():

@@ -6,7 +6,8 @@ Queries import every `Method`, so each leaves Numba and pydantic to the function
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from wsd_spark.methods.defaults import default_rounds, fill, shared_defaults
@@ -44,6 +45,18 @@ class Product(Protocol):
     """What a stage has left in the work directory. It is small enough to go with a task."""
 
     def array(self, name: str) -> Array: ...
+
+
+@dataclass(frozen=True)
+class JoinedProduct:
+    """The arrays with these `names` from one product, and the rest from another."""
+
+    first: Product
+    names: Collection[str]
+    rest: Product
+
+    def array(self, name: str) -> Array:
+        return (self.first if name in self.names else self.rest).array(name)
 
 
 class Stages(Protocol):

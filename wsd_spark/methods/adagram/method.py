@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from wsd_spark.methods.adagram.rule import TreeRule
 from wsd_spark.methods.defaults import relative_size, whole_epochs
 from wsd_spark.methods.ice.method import IceMethod
-from wsd_spark.methods.method import Inducer, Method, Product, Stages, TrainingPass
+from wsd_spark.methods.method import Inducer, JoinedProduct, Method, Product, Stages, TrainingPass
 from wsd_spark.model.window_scorer import WindowScorer
 from wsd_spark.senses.mixtures import Mixtures
 
@@ -25,15 +24,6 @@ if TYPE_CHECKING:
 _GUIDE = IceMethod()  # a quick clustering starts AdaGram's senses
 _GUIDE_RATE = 0.05  # twice the usual, as it has few epochs
 _TABLES = ("senses", "nodes", "counts")
-
-
-@dataclass(frozen=True)
-class _Guided:
-    tables: Product
-    guide: Product
-
-    def array(self, name: str) -> Array:
-        return (self.tables if name in _TABLES else self.guide).array(name)
 
 
 class AdaGramMethod(Method):
@@ -76,7 +66,7 @@ class AdaGramMethod(Method):
         space = _GUIDE.learn(stages, quick)
         senses = stages.quick_senses(space, quick)
         guided = _own_pass(settings, partial(_load_guide, space, senses, quick))
-        return _Guided(stages.train(guided, [*key, senses, settings.adagram.guided_share]), space)
+        return JoinedProduct(stages.train(guided, [*key, senses, settings.adagram.guided_share]), _TABLES, space)
 
     def inducer(
         self, learnt: Product, vocabulary: Vocabulary, may_split: Array, settings: Settings, described: bool
@@ -84,7 +74,7 @@ class AdaGramMethod(Method):
         from wsd_spark.methods.adagram.inducer import PrototypeInducer
         from wsd_spark.methods.ice.learnt import Learnt
 
-        guide = Learnt.read(learnt, settings) if isinstance(learnt, _Guided) else None
+        guide = Learnt.read(learnt, settings) if isinstance(learnt, JoinedProduct) else None
         return PrototypeInducer(list(map(learnt.array, _TABLES)), guide, vocabulary.counts, may_split, settings)
 
     def scorer(self, contents: Contents, catalogue: Catalogue) -> WindowScorer:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from wsd_spark.encoding.scorer import EncoderScorer
 from wsd_spark.methods.defaults import relative_size, whole_epochs
 from wsd_spark.methods.ice.method import IceMethod
-from wsd_spark.methods.method import Inducer, Method, Product, Stages, TrainingPass
+from wsd_spark.methods.method import Inducer, JoinedProduct, Method, Product, Stages, TrainingPass
 
 if TYPE_CHECKING:
     from wsd_spark.arrays import Array
@@ -20,15 +19,6 @@ if TYPE_CHECKING:
 
 _ICE = IceMethod()
 _MOMENTS = "means", "deviations", "misfit"
-
-
-@dataclass(frozen=True)
-class _Calibrated:
-    space: Product
-    moments: Product
-
-    def array(self, name: str) -> Array:
-        return (self.moments if name in _MOMENTS else self.space).array(name)
 
 
 class EncoderMethod(Method):
@@ -68,7 +58,7 @@ class EncoderMethod(Method):
             [pretrained.record.digest, settings.seed],
             lambda: calibrate(pretrained, stages.excerpt(), stages.vocabulary),
         )
-        return _Calibrated(_ICE.learn(stages, _with_default_ice(settings)), moments)
+        return JoinedProduct(moments, _MOMENTS, _ICE.learn(stages, _with_default_ice(settings)))
 
     def inducer(
         self, learnt: Product, vocabulary: Vocabulary, may_split: Array, settings: Settings, described: bool
