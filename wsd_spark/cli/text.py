@@ -23,7 +23,7 @@ def text(inputs: Inputs, config: ConfigFile = None, overrides: Overrides = None)
         note(f"Passed over: {uri}")
     for part in plan.parts:
         for batch in read_part(part, settings, tally):
-            for document in batch.to_pylist():
+            for document in batch.select(["id", "title", "text"]).to_pylist():
                 say_json(document)
     for line in f"Files read: {len(plan.files):,}", *tally.lines():
         note(line)

@@ -19,6 +19,7 @@ S = TypeVar("S", bound=Section)
 Overrides: TypeAlias = Sequence[str] | Mapping[str, Any] | None  # as `--set` gives them, or as Python does
 
 _WORD_LISTS = "vocabulary.terms", "senses.words"
+_TEMPLATES = "input.templates"  # a table with the user's own keys
 _ALPHA = "gensim's alpha is training.learning_rate here, and AdaGram.jl's is adagram.concentration."
 
 
@@ -32,6 +33,9 @@ def load_settings(config_file: str | None, overrides: Overrides, kind: type[Sect
     known = dict(fields(kind))
     nested: dict[str, Any] = {}
     for key, value in values.items():
+        if key.startswith(f"{_TEMPLATES}.") and _TEMPLATES in known:
+            nested.setdefault("input", {}).setdefault("templates", {})[key.removeprefix(f"{_TEMPLATES}.")] = value
+            continue
         if key not in known:
             raise SettingsError(f"There is no setting {key}. {_suggestion(key, list(known))}")
         if key in _WORD_LISTS and isinstance(value, str):
@@ -114,7 +118,7 @@ def _parse_override(override: str) -> tuple[str, Any]:
     key, equals, value = (part.strip(" ") for part in override.partition("="))
     if not equals:
         raise SettingsError(f"--set takes KEY=VALUE, such as training.epochs=3, not {override!r}.")
-    if not value.startswith(("[", '"', "'")):
+    if not value.startswith(("[", '"', "'")) and key != _TEMPLATES:
         return key, value  # the setting's own type converts it
     try:
         return key, tomllib.loads(f"value = {value}")["value"]

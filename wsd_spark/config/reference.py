@@ -38,7 +38,7 @@ def _tables(kind: type[Section], command: str) -> Iterator[str]:
 def _default(field: FieldInfo) -> str:
     if isinstance(field.json_schema_extra, dict):
         return f"*{field.json_schema_extra['derived']}*"
-    return "none" if field.default in (None, "", []) else f"`{json.dumps(field.default)}`"
+    return "none" if field.default in (None, "", [], {}, ()) else f"`{json.dumps(field.default)}`"
 
 
 if __name__ == "__main__":

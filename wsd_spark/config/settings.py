@@ -221,7 +221,9 @@ class Settings(Section):
         "`encoder` clusters the states of a pretrained Transformer.",
     )
     language: str = Field(
-        "", pattern="^([a-z]{2,3})?$", description="The text's ISO 639 code, such as `en`, for lemmas."
+        "",
+        pattern="^([a-z]{2,3})?$",
+        description="The text's ISO 639 code, such as `en`, for letter case and lemmas. By default a dump's own.",
     )
     seed: int = Field(1, ge=0, description="The source of all randomness.")
     input: InputSettings = InputSettings()

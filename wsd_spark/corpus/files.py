@@ -4,10 +4,12 @@ import codecs
 import gzip
 import io
 import lzma
+import tarfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from functools import partial
+from typing import IO, Any, TextIO
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ErrorString
 
@@ -50,7 +52,7 @@ def reading(uri: str) -> Iterator[None]:
         raise InputError(f"{uri} does not exist. Check the path.") from None
     except PermissionError:
         raise InputError(f"{uri} may not be read. Check its permissions.") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, pa.ArrowException) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, pa.ArrowException) as error:
         if "lseek" in str(error):
             raise InputError(f"{uri} is a pipe or a device. Save its text to a file, and give that.") from None
         if storage.is_io_failure(error):
@@ -103,7 +105,27 @@ def _decompressed(file: pa.NativeFile, kind: str | None) -> Iterator[bytes]:
 def read_chunks(uri: str) -> Iterator[bytes]:
     """The content of a file, decompressed as its extension says."""
     with reading(uri), storage.open_read(uri) as file:
-        yield from _decompressed(file, compression(uri))
+        chunks = _decompressed(file, compression(uri))
+        yield from _archived_lines(as_file(chunks), uri) if extension(uri) == "tar" else chunks
+
+
+def _archived_lines(file: IO[bytes], uri: str) -> Iterator[bytes]:
+    """Wikimedia Enterprise publishes a dump as a tar of .ndjson files. No other archive is read."""
+    try:
+        archive = tarfile.open(fileobj=file, mode="r|")  # noqa: SIM115
+    except tarfile.TarError:
+        raise archive_error(uri) from None
+    for member in filter(tarfile.TarInfo.isfile, archive):
+        if not member.name.lower().endswith(".ndjson") or not (content := archive.extractfile(member)):
+            raise archive_error(uri)
+        chunk = b"\n"
+        for chunk in iter(partial(content.read, CHUNK_BYTES), b""):
+            yield chunk
+        yield b"" if chunk.endswith(b"\n") else b"\n"
+
+
+def archive_error(uri: str) -> InputError:
+    return InputError(f"{uri} is an archive of files. Unpack it, and give the folder.")
 
 
 @contextmanager
@@ -114,7 +136,7 @@ def open_binary(uri: str) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(uri: str, encoding: str = "utf-8") -> Iterator[IO[str]]:
+def open_text(uri: str, encoding: str = "utf-8") -> Iterator[TextIO]:
     """A file's decompressed text, with no byte-order mark and with every line ending in a line feed."""
     with io.TextIOWrapper(as_file(utf8_lines(read_chunks(uri), uri, encoding)), "utf-8", newline="\n") as file:
         yield file

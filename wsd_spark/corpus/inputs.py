@@ -10,18 +10,19 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark import storage
-from wsd_spark.config.input import InputSettings
-from wsd_spark.corpus import planning, recognising
+from wsd_spark.config.input import Format, InputSettings
+from wsd_spark.corpus import planning, recognising, unsupported
 from wsd_spark.corpus.carried import NO_COLUMNS, NULL, STRING, Carried, common_type, partition_type, partition_value
 from wsd_spark.corpus.listing import Listing, list_files
-from wsd_spark.corpus.readers import dump, parquet, plain, records, wikiextractor
+from wsd_spark.corpus.readers import columnar, dump, plain, records, treebank, wet, wikiextractor
 from wsd_spark.corpus.readers.batches import evened
 from wsd_spark.corpus.spans import Span
 from wsd_spark.corpus.tally import Tally
 from wsd_spark.storage import Entry
 
 _PROSE_READERS = {"text": plain.read, "dump": dump.read, "wikiextractor": wikiextractor.read}
-_TABLE_READERS = {"jsonl": records, "csv": records, "tsv": records, "parquet": parquet}
+_PROSE_READERS |= {"wet": wet.read, "conllu": treebank.read}
+_TABLE_READERS = {"jsonl": records, "csv": records, "tsv": records, "parquet": columnar, "arrow": columnar}
 
 
 class Part(NamedTuple):
@@ -52,7 +53,7 @@ def divide(listing: Listing, settings: InputSettings) -> InputPlan:
 def read_part(
     part: Part, settings: InputSettings, tally: Tally, carried: Carried | None = None
 ) -> Iterator[pa.RecordBatch]:
-    """A part's documents, as batches of the strings `id`, `title` and `text`. `tally` is complete after the last.
+    """A part's documents, as batches with the fields of a `Document`. `tally` is complete after the last.
 
     With what is `carried`, they also have their `file`, and a `uid` that tells them from all others.
     """
@@ -65,13 +66,18 @@ def read_part(
 def types_in(part: Part, settings: InputSettings, names: Sequence[str]) -> Iterator[list[pa.DataType]]:
     """Those that the ids and the named columns have somewhere in a part."""
     for span in part.spans:
-        kind = span.format or recognising.recognise(span.uri, settings)
+        kind = _format_of(span, settings)
         in_path = [NULL, *(partition_type(partition_value(span.uri, name)) for name in names)]
         if kind in _TABLE_READERS:
             found = _TABLE_READERS[kind].types(span._replace(format=kind), settings, names)
             yield from (list(map(common_type, types, in_path)) for types in found)
         else:
             yield [STRING, *in_path[1:]]
+
+
+def _format_of(span: Span, settings: InputSettings) -> Format:
+    unsupported.check_fetched(span)
+    return span.format or recognising.recognise(span.uri, settings)
 
 
 def _read_located(span: Span, settings: InputSettings, tally: Tally, carried: Carried) -> Iterator[pa.RecordBatch]:
@@ -88,7 +94,7 @@ def _read_located(span: Span, settings: InputSettings, tally: Tally, carried: Ca
 def _read_span(
     span: Span, settings: InputSettings, tally: Tally, kept: pa.Schema = NO_COLUMNS
 ) -> Iterator[pa.RecordBatch]:
-    kind = span.format or recognising.recognise(span.uri, settings)
+    kind = _format_of(span, settings)
     read = partial(_TABLE_READERS[kind].read, kept=kept) if kind in _TABLE_READERS else _PROSE_READERS[kind]
     n_skipped = tally.skipped.total()
     n_rows = 0

@@ -9,16 +9,12 @@ from typing import NamedTuple
 
 from wsd_spark import storage
 from wsd_spark.corpus import files
+from wsd_spark.corpus.companions import BOOKKEEPING, companions
 from wsd_spark.corpus.download import is_url
 from wsd_spark.errors import InputError
 from wsd_spark.storage import Entry
 
 _WILDCARD = re.compile(r"[*?[]")
-_BOOKKEEPING = re.compile(
-    r"\..*|_SUCCESS|_(common_)?metadata|_(started|committed)_\d+|_temporary|_spark_metadata|_delta_log"
-    r"|__MACOSX|Thumbs\.db|desktop\.ini|.*_\$folder\$|.*-(md5|sha1)sums\.txt",
-    re.DOTALL,
-)
 _DUMP_INDEX = re.compile(r"-multistream-index\d*\.txt")
 
 
@@ -36,9 +32,10 @@ def list_files(locations: Sequence[str]) -> Listing:
             found = list(_expand(location))
         if not found:
             raise InputError(f"{location} holds no files. Check the path.")
+        unwanted = companions(_fixed_folder(location), [entry.uri for entry, _ in found])
         for entry, is_text in found:
             seen[entry.uri] = None
-            if is_text and not _DUMP_INDEX.search(storage.name(entry.uri)):
+            if is_text and entry.uri not in unwanted and not _DUMP_INDEX.search(storage.name(entry.uri)):
                 real = storage.real(entry.uri)
                 if real not in wanted or _n_links(entry.uri) < _n_links(wanted[real].uri):
                     wanted[real] = entry
@@ -92,7 +89,7 @@ def _contents(entry: Entry, named: bool) -> Iterator[tuple[Entry, bool]]:
         yield entry, wanted
         return
     for link in storage.broken_links(entry.uri):
-        if not _BOOKKEEPING.fullmatch(storage.name(link)):
+        if not BOOKKEEPING.fullmatch(storage.name(link)):
             raise InputError(f"{link} is a link to a file that does not exist. Repair or remove it.")
     for child in _children(entry.uri):
         yield from _contents(child, named=False)
@@ -107,7 +104,7 @@ def _children(folder: str) -> list[Entry]:
 
 def _is_ordinary(entry: Entry) -> bool:
     """Neither bookkeeping, nor a link to a folder above it, which would be read again and again."""
-    if _BOOKKEEPING.fullmatch(storage.name(entry.uri)):
+    if BOOKKEEPING.fullmatch(storage.name(entry.uri)):
         return False
     if not entry.is_folder or not storage.is_local(entry.uri):
         return True

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import TypeVar
 
 from wsd_spark.config.input import InputSettings
-from wsd_spark.corpus import files, recognising
-from wsd_spark.corpus.readers import dump, parquet
+from wsd_spark.corpus import files, recognising, unsupported
+from wsd_spark.corpus.readers import columnar, dump, plain, wikimedia
 from wsd_spark.corpus.spans import Span
 from wsd_spark.storage import Entry
 
@@ -23,20 +23,34 @@ def cut(entry: Entry, label: str, settings: InputSettings) -> list[tuple[Span, i
     if compression and not entry.size:
         with files.reading(entry.uri):
             raise EOFError("the compressed file is empty")
+    whole = Span(entry.uri, label, file_bytes=entry.size)
     if size <= settings.part_bytes:
-        return [(Span(entry.uri, label), size)]
-    whole = Span(entry.uri, label, recognising.recognise(entry.uri, settings))
-    if whole.format == "parquet":
-        groups = pack(enumerate(parquet.row_group_sizes(entry.uri)), settings.part_bytes)
-        return [(whole._replace(start=group[0], stop=group[-1] + 1), total) for group, total in groups] or [(whole, 0)]
-    header = dump.header(recognising.head(entry.uri)) if whole.format == "dump" else b""
-    has_landmarks = header if whole.format == "dump" else settings.encoding == "utf-8"
-    # Quoted fields hide where a CSV row starts, and of the compressions only bz2 can be entered in the middle.
-    if not has_landmarks or whole.format in ("csv", "tsv") or compression not in (None, "bz2"):
         return [(whole, size)]
+    unsupported.check_fetched(whole)
+    whole = whole._replace(format=recognising.recognise(entry.uri, settings))
+    if whole.format == "parquet":
+        groups = pack(enumerate(columnar.row_group_sizes(entry.uri)), settings.part_bytes)
+        return [(whole._replace(start=group[0], stop=group[-1] + 1), total) for group, total in groups] or [(whole, 0)]
+    # Of the compressions, only bz2 can be entered in the middle.
+    if compression not in (None, "bz2") or not _has_landmarks(whole, settings):
+        return [(whole, size)]
+    header = dump.header(recognising.head(entry.uri)) if whole.format == "dump" else b""
     count = min(-(-size // settings.part_bytes), entry.size)
     bounds = pairwise(entry.size * index // count for index in range(count + 1))
     return [(whole._replace(start=a, stop=b, header=header if a else b""), size // count) for a, b in bounds]
+
+
+def _has_landmarks(whole: Span, settings: InputSettings) -> bool:
+    """Whether a record's start can be found in the raw bytes. In CSV, say, quoted fields hide it."""
+    if whole.format == "dump":
+        return bool(dump.header(recognising.head(whole.uri)))
+    if settings.encoding != "utf-8" or files.extension(whole.uri) == "tar":
+        return False
+    if whole.format == "text":
+        return not plain.is_wrapped(whole, settings)
+    if whole.format == "jsonl":
+        return not wikimedia.starts_with_action(recognising.head(whole.uri))
+    return whole.format == "wikiextractor"
 
 
 def pack(sized: Iterable[tuple[T, int]], limit: int) -> Iterator[tuple[list[T], int]]:

@@ -19,6 +19,7 @@ class Span(NamedTuple):
     stop: int | None = None
     """Bytes of the file as stored, or row groups of a Parquet file. None is the end."""
     header: bytes = b""  # what comes before the first page of a split dump
+    file_bytes: int = 0  # as stored
 
     def prefix(self) -> str:
         """What precedes a line number in an id. Only a file's first span can count lines from the top."""
@@ -96,9 +97,13 @@ def whole_records(chunks: Iterable[bytes], terminator: bytes, uri: str) -> Itera
             held = held[len(block) :]
             yield block
         elif len(held) > MAX_RECORD_BYTES:
-            raise InputError(f"{uri} has a line or document of over {MAX_RECORD_BYTES >> 20} MiB. Break it up.")
+            raise too_long(uri)
     if held:
         yield bytes(held)
+
+
+def too_long(uri: str) -> InputError:
+    return InputError(f"{uri} has a line or document of over {MAX_RECORD_BYTES >> 20} MiB. Break it up.")
 
 
 def text_blocks(span: Span, encoding: str, terminator: bytes = b"\n") -> Iterator[bytes]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from wsd_spark.config.input import Format
 from wsd_spark.corpus import files
+from wsd_spark.corpus.nested import flat_record
 from wsd_spark.corpus.tally import Tally
 from wsd_spark.errors import InputError, line_error
 
@@ -27,6 +28,7 @@ _REMEDIES = {
 
 Row: TypeAlias = tuple[int, list[Any]]
 """A line number, and the values of the required and then the optional columns. One that is absent is None."""
+Object: TypeAlias = tuple[int, dict[str, Any]]  # a line number, and that line's JSON
 
 
 class Columns(NamedTuple):
@@ -38,6 +40,10 @@ class Columns(NamedTuple):
     aliases: Mapping[str, Sequence[str]] = MappingProxyType({})  # other names for some columns, the most telling first
     are_trimmed: bool = False
     """Whether a space after a delimiter is always padding. Otherwise it is only if the header has one too."""
+
+    @property
+    def may_be_nested(self) -> bool:
+        return any("." in name for name in (*self.required, *self.optional))
 
     def locate(self, header: Sequence[str], uri: str) -> list[int | None] | None:
         """Where each column is, or None if a required one is missing."""
@@ -114,6 +120,7 @@ class TableReader(NamedTuple):
     tally: Tally
     where: Callable[[int], str] | None = None
     """Describes a line for the tally. Without it, the file is judged whole, and any bad row is an error."""
+    adapt: Callable[[Iterable[Object]], Iterable[Object]] = iter
 
     def rows(self, lines: Iterable[str], kind: Format, first_line: int = 1) -> Iterator[Row]:
         return self._objects(lines, first_line) if kind == "jsonl" else self._delimited(iter(lines), kind)
@@ -126,9 +133,11 @@ class TableReader(NamedTuple):
     def _objects(self, lines: Iterable[str], first_line: int) -> Iterator[Row]:
         keys: list[str] = []
         places, n_rows = None, 0
-        for number, line in enumerate(lines, first_line):
-            if (record := self._object(line, number)) is None:
-                continue
+        may_be_nested = self.columns.may_be_nested
+        numbered = enumerate(lines, first_line)
+        objects = ((number, found) for number, line in numbered if (found := self._object(line, number)) is not None)
+        for number, record in self.adapt(objects):
+            record = flat_record(record) if may_be_nested else record
             if list(record) != keys:
                 keys = list(record)
                 places = self.columns.locate(keys, self.uri)

@@ -8,6 +8,7 @@ from wsd_spark.config.input import InputSettings
 from wsd_spark.errors import InputError
 
 MAX_EXAMPLES = 5
+_HOLES_SHOWN = 10
 
 
 @dataclass
@@ -16,6 +17,8 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
     bad: int = 0  # how many of the skipped records were unreadable, as opposed to unwanted
     examples: list[str] = field(default_factory=list)
+    readings: Counter[str] = field(default_factory=Counter)  # the files and cells for which a reading was chosen
+    holes: Counter[str] = field(default_factory=Counter)  # templates that were dropped in mid-sentence, by name
 
     def skip(self, reason: str, count: int = 1) -> None:
         """Count sound records that are not documents, such as redirects."""
@@ -32,6 +35,8 @@ class Tally:
     def add(self, other: "Tally") -> None:
         self.documents += other.documents
         self.skipped.update(other.skipped)
+        self.readings.update(other.readings)
+        self.holes.update(other.holes)
         self.bad += other.bad
         self.examples = (self.examples + other.examples)[:MAX_EXAMPLES]
 
@@ -45,16 +50,25 @@ class Tally:
             )
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "skipped": dict(sorted(self.skipped.items())), "examples": list(self.examples)}
+        counters = {name: dict(_by_count(getattr(self, name))) for name in ("skipped", "readings", "holes")}
+        return {**vars(self), **counters, "examples": list(self.examples)}
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> "Tally":
-        return cls(value["documents"], Counter(value["skipped"]), value["bad"], list(value["examples"]))
+        counters = (Counter(value.get(name, {})) for name in ("readings", "holes"))
+        return cls(value["documents"], Counter(value["skipped"]), value["bad"], list(value["examples"]), *counters)
 
     def lines(self) -> list[str]:
-        by_count = sorted(self.skipped.items(), key=lambda item: (-item[1], item[0]))
+        commonest = ", ".join(f"{name} {count:,}" for name, count in _by_count(self.holes)[:_HOLES_SHOWN])
+        holes = f"Templates dropped in mid-sentence: {self.holes.total():,} ({commonest}). See input.templates."
         return [
             f"Documents read: {self.documents:,}",
-            *(f"Skipped, {reason}: {count:,}" for reason, count in by_count),
+            *(f"{reading}: {count:,}" for reading, count in _by_count(self.readings)),
+            *([holes] if self.holes else []),
+            *(f"Skipped, {reason}: {count:,}" for reason, count in _by_count(self.skipped)),
             *(f"Bad record at {example}" for example in self.examples),
         ]
+
+
+def _by_count(counts: Counter[str]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))

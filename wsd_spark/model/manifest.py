@@ -121,6 +121,11 @@ class Manifest(NamedTuple):
         return inherited or self.edit_of or self.copy_of or self.version
 
     @property
+    def lines(self) -> str:
+        """How queries read line breaks: as the build did."""
+        return self.build.settings["input"].get("lines", "auto") if self.build else "auto"
+
+    @property
     def has_edits(self) -> bool:
         return "edit_record" in (self.arrays or {})
 

@@ -20,6 +20,7 @@ from wsd_spark.model.vectors import SenseVectors
 from wsd_spark.senses.fit import FIT_DIGITS
 from wsd_spark.text.batch import Batch
 from wsd_spark.text.vocabulary import ids_of
+from wsd_spark.text.wrapping import unwrapped
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,7 +78,7 @@ class Model:
         """
         parts = part_bits(pos)
         headword = self.word_id(word)
-        batch = self.finder.read_query(text)
+        batch = self.finder.read_query(self.unwrapped(text))
         first = self.finder.first_token(batch, headword, word) if at is None else batch.token_at(0, at)
         if first is None:
             raise InputError(f"The text does not hold {word!r}. For another form of it, give its offset as `at`.")
@@ -114,7 +115,7 @@ class Model:
         known = [index for index, one in enumerate(occurrences) if (one.word, one.pos) in headwords]
         chosen = [occurrences[index] for index in known]
         texts = ids_of(dict.fromkeys(one.text for one in chosen))
-        batch = self.finder.read(list(texts))
+        batch = self.finder.read(list(map(self.unwrapped, texts)))
         firsts = np.array([batch.token_at(texts[one.text], one.at) for one in chosen], np.int64)
         words = np.array([headwords[one.word, one.pos] for one in chosen], np.int64)
         parts = np.array([part_bits(one.pos) for one in chosen], np.uint8)
@@ -127,13 +128,13 @@ class Model:
         wanted = None if words is None else self.wanted(list(map(self.word_id, words)))
         results: list[list[Tag]] = []
         for batch in _in_batches(texts):
-            found = self.tag_arrays(batch, wanted)
+            found = self.tag_arrays(list(map(self.unwrapped, batch)), wanted)
             tags = _as_tags(found, self.catalogue)
             results += [tags[start:stop] for start, stop in pairwise(found.offsets.tolist())]
         return results
 
     def tag_arrays(self, texts: Sequence[str], wanted: Array | None = None, with_fit: bool = True) -> TagArrays:
-        """What `tag` finds, with no Python object per tag. `wanted` says of each headword whether to tag it."""
+        """What `tag` finds in a paragraph a line, with no Python object per tag. `wanted` has a flag for each word."""
         batch = self.finder.read(texts)
         targets = self.finder.find(batch, wanted)
         found = self.scorer.posteriors(batch, targets)
@@ -145,6 +146,10 @@ class Model:
             found.probabilities,
             self.fit.of_many(batch, targets.firsts, found.best) if self.fit and with_fit else None,
         )
+
+    def unwrapped(self, text: str) -> str:
+        """A user's text as a build would read it from a table, at the same offsets."""
+        return unwrapped(text, self.manifest.lines)
 
     def wanted(self, headwords: Sequence[int]) -> Array:
         is_wanted = np.zeros(len(self), bool)
@@ -175,7 +180,8 @@ class Model:
     def embed(self, texts: Iterable[str | None]) -> Array:
         """A unit vector for each text, from the vectors of its words' senses; zeros if it has no known word."""
         vectors = self.required_vectors()
-        pieces = [vectors.of_texts(self.tag_arrays(batch, with_fit=False)) for batch in _in_batches(texts)]
+        batches = (list(map(self.unwrapped, batch)) for batch in _in_batches(texts))
+        pieces = [vectors.of_texts(self.tag_arrays(batch, with_fit=False)) for batch in batches]
         return np.concatenate([np.zeros((0, vectors.size), np.float32), *pieces])
 
     def required_vectors(self) -> SenseVectors:

@@ -67,15 +67,13 @@ def build(request: BuildRequest, workers: Workers, progress: Progress) -> dict[s
 
 def dry_run(request: BuildRequest, workers: Workers, progress: Progress) -> dict[str, Any]:
     """A forecast of the build. Nothing is written, except that URLs and an encoder are fetched for it."""
-    run = _Run(request, workers, progress)
-    return forecast(run.sources, request.settings, run.work)
+    return _Run(request, workers, progress).forecast()
 
 
 class _Run:
     def __init__(self, request: BuildRequest, workers: Workers, progress: Progress) -> None:
         """Find the input, and check every place that will be written to."""
         out = storage.absolute(request.out)
-        self._request = request
         self._note = progress.note
         self.summary: dict[str, Any] = {"status": "failed", "out": out}
         self.work = Work(work_folder(out, request.work_dir), workers, progress)
@@ -83,7 +81,9 @@ class _Run:
         request.check_apart(self.work.uri)
         for key, reason in unused_settings(request.settings).items():
             self._note(f"The setting {key} has no effect {reason}.")
-        self.sources = Sources(request, divide(fetch_and_list(request.inputs, self.work, out), request.settings.input))
+        plan = divide(fetch_and_list(request.inputs, self.work, out), request.settings.input)
+        self._request = request.with_language(plan)
+        self.sources = Sources(self._request, plan)
         self._out = request.checked_destination(self.sources.files)
         Destination(self.work.uri, self.sources.files, None, "--work-dir").check_folder(WORK)
         self._centroids = self._centroids_staging()
@@ -96,6 +96,9 @@ class _Run:
         if storage.is_inside(self._out.uri, folder) or storage.is_inside(self.work.uri, folder):
             raise InputError(f"--out and --work-dir cannot lie in {folder}. Give ice.write_centroids its own folder.")
         return Staging(Destination(folder, self.sources.files, self._request.force, "ice.write_centroids"), CENTROIDS)
+
+    def forecast(self) -> dict[str, Any]:
+        return forecast(self.sources, self._request.settings, self.work)
 
     def to_end(self) -> str:
         """Returns the run's status."""
@@ -193,9 +196,10 @@ class _Run:
     def _record(
         self, corpus: Corpus, settings: Settings, lineage: Lineage | None, curve: list[dict[str, float]]
     ) -> BuildRecord:
+        read = self.summary["corpus"]
         return BuildRecord(
             settings=settings.model_dump(mode="json"),
-            corpus=CorpusRecord(**self.summary["corpus"])._replace(examples=None),
+            corpus=CorpusRecord(**{name: read[name] for name in CorpusRecord._fields if name != "examples"}),
             curve=curve,
             previous=lineage.version if lineage else None,
             fingerprint=self.sources.fingerprint(corpus.n_tokens),

@@ -2,11 +2,12 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from wsd_spark import storage
 from wsd_spark.config.settings import Settings
+from wsd_spark.corpus import recognising, unsupported
 from wsd_spark.corpus.inputs import InputPlan
 from wsd_spark.encoding.pretrained import Pretrained
 from wsd_spark.encoding.source import read_pretrained
@@ -39,7 +40,7 @@ class BuildRequest:
     def __post_init__(self) -> None:
         if self.fresh and self.previous:
             raise InputError("--fresh numbers senses anew, and --previous keeps their numbers. Give only one.")
-        if self.settings.vocabulary.lemmas:
+        if self.settings.vocabulary.lemmas and self.settings.language:
             check_language(self.settings.language)
         if self.until == "centroids" and not self.settings.ice.write_centroids:
             raise InputError("Say where the centroids go, with --set ice.write_centroids=FOLDER.")
@@ -48,6 +49,16 @@ class BuildRequest:
     def other_previous(self) -> str | None:
         """`--previous`, unless that names the folder that is published to."""
         return self.previous if self.previous and storage.path_within(self.previous, self.out) != "" else None
+
+    def with_language(self, plan: InputPlan) -> "BuildRequest":
+        """By default it is that of the first file, if that is a dump."""
+        if self.settings.language:
+            return self
+        unsupported.check_fetched(plan.parts[0].spans[0])
+        language = recognising.language(plan.files[0].uri, self.settings.input)
+        if self.settings.vocabulary.lemmas:
+            check_language(language)
+        return replace(self, settings=self.settings.model_copy(update={"language": language})) if language else self
 
     def check_apart(self, work: str) -> None:
         if storage.is_inside(work, self.out) or storage.is_inside(self.out, work):

@@ -139,7 +139,7 @@ def _tagging_udf(selection: Selection, spark_version: str) -> Callable[[Column],
 def _tag_lists(selection: Selection, texts: pa.Array) -> pa.Array:
     take_task_gpu()
     selector = selector_for(selection)
-    tags = selector.tag(texts)
+    tags = selector.tag([selector.model.unwrapped(text or "") for text in texts.to_pylist()])
     fields = {
         "start": pa.array(tags.starts, pa.int32()),
         "stop": pa.array(tags.stops, pa.int32()),

@@ -69,9 +69,8 @@ class Selector:
     def headwords(self) -> pa.Array:
         return pa.array(self.model.catalogue.headwords.words, pa.string())
 
-    def tag(self, texts: pa.Array) -> TagArrays:
-        """A null has no tags."""
-        tags = self.model.tag_arrays([text or "" for text in texts.to_pylist()], self._wanted)
+    def tag(self, texts: Sequence[str]) -> TagArrays:
+        tags = self.model.tag_arrays(texts, self._wanted)
         if self._selection.min_probability:
             tags = tags.only(tags.probabilities >= np.float64(self._selection.min_probability))
         if self._selection.min_fit and tags.fits is not None:

@@ -3,6 +3,7 @@
 import re
 
 _REACH = 130
+_LONGEST_WORD = 30
 _LAST_BREAK = re.compile(r".*(?:[\n\r]|\w{3}[\"')”»]*[.!?][\"')”»]* +(?=[^a-z]|$))", re.DOTALL)
 _FIRST_BREAK = re.compile(r"(?=[\n\r])|(?:(?<=\w{3})|^)[\"')”»]*[.!?][\"')”»]*(?= [^a-z]|$)")
 _WHOLE_END = re.compile(r"[.!?][\"')”»]*$")
@@ -25,3 +26,12 @@ def sentence_at(text: str, start: int, stop: int) -> tuple[str, int]:
 def is_whole(sentence: str) -> bool:
     """Whether what `sentence_at` gave is uncut, and ends as a sentence does, not as a heading or a list item."""
     return not sentence.startswith("… ") and _WHOLE_END.search(sentence) is not None
+
+
+def shown_with(text: str, offset: int) -> tuple[int, int]:
+    """The characters whose sentence, as `sentence_at` gives it, may take in an offset."""
+    first = max(offset - _REACH - _LONGEST_WORD, 0)
+    last = offset + _REACH + 1
+    opening = _LAST_BREAK.match(text, first, offset)
+    closing = _FIRST_BREAK.search(text, offset, last)
+    return opening.end() if opening else first, closing.end() if closing else last

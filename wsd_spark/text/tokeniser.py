@@ -10,17 +10,23 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from wsd_spark.arrays import offsets_of, runs
+from wsd_spark.arrays import Array, offsets_of, runs
 from wsd_spark.text.characters import CharacterTable
+from wsd_spark.text.scripts import ANY_SCRIPT, inner_marks, script_changes, script_of
 from wsd_spark.text.spans import Spans
 from wsd_spark.text.terms import PLAIN_MARKS, TermMatcher
+from wsd_spark.text.variants import DOTLESS_I, SPECIAL_LANGUAGES, with_plain_marks, with_usual_letters
 
 if TYPE_CHECKING:
     from wsd_spark.config.settings import Settings
 
 LINE_ENDS = "\n\r\x85\u2028\u2029"
 
-_GAP, _PUNCTUATION, _LINE_END, _ATTACHED, _LETTER = range(1, 6)
+_GAP, _PUNCTUATION, _LINE_END = range(1, 4)
+# A character of a token has twice its script's number if it is a combining mark, and one more if it is a letter.
+_ATTACHED = 2 * ANY_SCRIPT
+_IS_LETTER = 1
+_FIRST_EDITION = 1  # that of 0.1.0, which knows nothing of `scripts` and `variants`
 
 # Soft hyphen, zero-width non-joiner and joiner, word joiner: invisible, and inside a word they do not end it.
 _INVISIBLE = "\u00ad\u200c\u200d\u2060"
@@ -40,18 +46,27 @@ class Tokeniser:
     split: Literal["words", "whitespace"] = "words"
     fold_case: bool = True
     terms: tuple[str, ...] = field(default=(), repr=False)  # each is one token too. See `with_terms`
+    language: str = ""  # only one that is spelt in its own way
+    edition: int = 2  # of the rules. A model keeps those that it was built with
 
     @classmethod
     def of(cls, settings: "Settings") -> "Tokeniser":
-        tokeniser = cls(settings.tokens.split, settings.tokens.fold_case)
+        tokeniser = cls(settings.tokens.split, settings.tokens.fold_case).for_language(settings.language)
         return _with_terms(tokeniser, (*settings.vocabulary.terms, *settings.senses.words))
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Tokeniser":
-        return cls(stored["split"], stored["fold_case"], tuple(stored.get("terms", ())))
+        rules = stored.get("language", ""), stored.get("edition", _FIRST_EDITION)
+        return cls(stored["split"], stored["fold_case"], tuple(stored.get("terms", ())), *rules)
 
     def to_json(self) -> dict[str, Any]:
-        return {"split": self.split, "fold_case": self.fold_case} | ({"terms": list(self.terms)} if self.terms else {})
+        stored: dict[str, Any] = {"split": self.split, "fold_case": self.fold_case}
+        stored |= {"terms": list(self.terms)} if self.terms else {}
+        stored |= {"language": self.language} if self.language else {}
+        return stored | ({"edition": self.edition} if self.edition > _FIRST_EDITION else {})
+
+    def for_language(self, language: str) -> "Tokeniser":
+        return replace(self, language=language if language in SPECIAL_LANGUAGES else "")
 
     def with_terms(self, phrases: Iterable[str]) -> "Tokeniser":
         """In place of its own. Phrases that are one token anyway, or hold none, are left out."""
@@ -70,27 +85,34 @@ class Tokeniser:
         text = "\n".join(["", *texts, ""])
         characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
         kinds = _kinds(self.split).classes_of(characters)
-        inside = kinds >= _ATTACHED
-        edges = np.flatnonzero(inside[1:] != inside[:-1])
-        edges += 1
-        starts, stops = edges[0::2].copy(), edges[1::2].copy()
-        if len(stray := np.flatnonzero(kinds[starts] == _ATTACHED)):  # marks of an emoji, say, start no token
-            places = runs(starts[stray], stops[stray] - starts[stray])
-            letters = np.append(places[kinds[places] == _LETTER], len(kinds))
-            starts[stray] = letters[np.searchsorted(letters, starts[stray])]
-            starts, stops = starts[starts < stops], stops[starts < stops]
+        punctuation = np.flatnonzero(kinds == _PUNCTUATION)
+        cuts = punctuation[:0]
+        if self.edition > _FIRST_EDITION and not text.isascii():
+            scripts = kinds >> 1
+            is_inner = inner_marks(characters, scripts, punctuation)
+            kinds[punctuation[is_inner]] = _ATTACHED
+            punctuation = punctuation[~is_inner]
+            cuts = script_changes(scripts)
+        starts, stops = _runs_of_letters(kinds, cuts)
         text_starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1) + 1
-        line_ends = np.flatnonzero(kinds == _LINE_END)
-        return Spans(text, characters, starts, stops, line_ends, np.flatnonzero(kinds == _PUNCTUATION), text_starts)
+        return Spans(text, characters, starts, stops, np.flatnonzero(kinds == _LINE_END), punctuation, text_starts)
 
     def word(self, token: str) -> str:
         """The vocabulary's spelling of a token."""
         if token.isascii():
-            return token.lower() if self.fold_case else token
-        word = unicodedata.normalize("NFKC", token)
-        if self.fold_case:  # not casefold(), which would spell Maße as masse
-            word = word.replace("İ", "i").lower()
-        return unicodedata.normalize("NFC", _OPTIONAL.sub("", word).replace(" ", "")) or token
+            return self._folded(token)
+        word = token if self.edition == _FIRST_EDITION else with_plain_marks(token)
+        word = self._folded(unicodedata.normalize("NFKC", word))
+        word = unicodedata.normalize("NFC", _OPTIONAL.sub("", word).replace(" ", ""))
+        return (word if self.edition == _FIRST_EDITION else with_usual_letters(word, self.language)) or token
+
+    def _folded(self, word: str) -> str:
+        """Not `casefold`, which would spell Maße as masse."""
+        if not self.fold_case:
+            return word
+        if self.language in DOTLESS_I:
+            word = word.replace("I", "ı")
+        return word.replace("İ", "i").lower()
 
     def spelling(self, typed: str) -> str:
         """The vocabulary's spelling of a word or term that a user gives."""
@@ -137,6 +159,22 @@ class Tokeniser:
 _with_terms = lru_cache(1)(Tokeniser.with_terms)  # each task of a build asks again
 
 
+def _runs_of_letters(kinds: Array, cuts: Array) -> tuple[Array, Array]:
+    """Their starts and stops. A run is also cut before each letter that is among the `cuts`."""
+    inside = kinds >= _ATTACHED
+    edges = np.flatnonzero(inside[1:] != inside[:-1])
+    edges += 1
+    if len(cuts := cuts[kinds[cuts] & _IS_LETTER > 0]):
+        edges = np.insert(edges, edges.searchsorted(cuts).repeat(2), cuts.repeat(2))
+    starts, stops = edges[0::2].copy(), edges[1::2].copy()
+    if len(stray := np.flatnonzero(kinds[starts] & _IS_LETTER == 0)):  # marks of an emoji, say, start no token
+        places = runs(starts[stray], stops[stray] - starts[stray])
+        letters = np.append(places[kinds[places] & _IS_LETTER > 0], len(kinds))
+        starts[stray] = letters[np.searchsorted(letters, starts[stray])]
+        starts, stops = starts[starts < stops], stops[starts < stops]
+    return starts, stops
+
+
 @cache
 def _kinds(split: str) -> CharacterTable:
     return CharacterTable(partial(_kind, split=split))
@@ -147,9 +185,10 @@ def _kind(character: str, split: str) -> int:
     if character in LINE_ENDS:
         return _LINE_END
     if split == "whitespace":
-        return _GAP if character.isspace() or category in ("Cc", "Cs") or character == "\ufeff" else _LETTER
+        is_gap = character.isspace() or category in ("Cc", "Cs") or character == "\ufeff"
+        return _GAP if is_gap else 2 * ANY_SCRIPT + _IS_LETTER
     if category[0] == "M" or character in _INVISIBLE:
-        return _ATTACHED
+        return 2 * script_of(character)
     if category[0] in "PS" or character == "\u02bc":  # that letter serves as an apostrophe
         return _PUNCTUATION
-    return _LETTER if category[0] in "LN" else _GAP
+    return 2 * script_of(character) + _IS_LETTER if category[0] in "LN" else _GAP

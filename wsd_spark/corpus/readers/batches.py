@@ -1,6 +1,7 @@
 """Documents as Arrow record batches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,23 @@ from wsd_spark.arrays import Array, offsets_of
 
 BATCH_BYTES = 1 << 20
 _MAX_JOINED = 4096
-SCHEMA = pa.schema([pa.field(name, pa.string()) for name in ("id", "title", "text")])
+_HOLES = pa.list_(pa.int32())
 
 
 class Document(NamedTuple):
     id: str
     title: str
     text: str
+    holes: Sequence[int] = ()  # the offsets at which a sentence has lost a template
+
+
+def documents_batch(ids: pa.Array, titles: pa.Array, texts: pa.Array, holes: pa.Array | None = None) -> pa.RecordBatch:
+    holes = pa.nulls(len(texts), _HOLES) if holes is None else holes
+    return pa.record_batch([ids, titles, texts, holes], Document._fields)
+
+
+def documents_in(batch: pa.RecordBatch) -> Iterator[Document]:
+    return map(Document, *(batch[name].to_pylist() for name in ("id", "title", "text")))
 
 
 def batched(documents: Iterable[Document]) -> Iterator[pa.RecordBatch]:
@@ -25,16 +36,24 @@ def batched(documents: Iterable[Document]) -> Iterator[pa.RecordBatch]:
     size = 0
     for document in documents:
         held.append(document)
-        size += sum(map(len, document))
+        size += len(document.id) + len(document.title) + len(document.text)
         if size >= BATCH_BYTES:
-            yield _batch(held)
+            yield batch_of(held)
             held, size = [], 0
     if held:
-        yield _batch(held)
+        yield batch_of(held)
 
 
-def _batch(documents: list[Document]) -> pa.RecordBatch:
-    return pa.record_batch([_strings(column) for column in zip(*documents, strict=True)], schema=SCHEMA)
+def batch_of(documents: list[Document]) -> pa.RecordBatch:
+    ids, titles, texts, holes = zip(*documents, strict=True)
+    return documents_batch(_strings(ids), _strings(titles), _strings(texts), _lists(holes) if any(holes) else None)
+
+
+def _lists(values: Sequence[Sequence[int]]) -> pa.Array:
+    offsets = offsets_of(list(map(len, values))).astype(np.int32)
+    numbers = pa.py_buffer(np.fromiter(chain.from_iterable(values), np.int32))
+    flat = pa.Array.from_buffers(pa.int32(), offsets[-1], [None, numbers])
+    return pa.Array.from_buffers(_HOLES, len(values), [None, pa.py_buffer(offsets)], children=[flat])
 
 
 def _strings(values: Iterable[str]) -> pa.Array:

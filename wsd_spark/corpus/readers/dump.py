@@ -10,19 +10,20 @@ from xml.parsers import expat
 import pyarrow as pa
 
 from wsd_spark.config.input import InputSettings
+from wsd_spark.corpus.articles import Articles
 from wsd_spark.corpus.readers.batches import Document, batched
 from wsd_spark.corpus.spans import Records, Span
 from wsd_spark.corpus.tally import Tally
 from wsd_spark.corpus.wikitext.links import normal_name
-from wsd_spark.corpus.wikitext.nesting import MAX_DEPTH, TooDeepError
-from wsd_spark.corpus.wikitext.prose import Prose
 from wsd_spark.errors import InputError
 
-MAX_PAGE_CHARACTERS = 10_000_000
 MAX_ELEMENT_BYTES = 200_000_000
 _FILE, _CATEGORY = "6", "14"
 _CANONICAL = "media special talk user project file image mediawiki template help category wikipedia portal module draft"
-_ENGLISH = {name + suffix for name in _CANONICAL.split() for suffix in ("", " talk")}
+_ENGLISH = {name + suffix: "other" for name in _CANONICAL.split() for suffix in ("", " talk")}
+_PROOFREAD = "proofread-page"  # a scanned page of Wikisource
+_PROOFREAD_ELSEWHERE = "scanned page, as input.namespaces lacks {}"
+_MARGINS = re.compile(r"<noinclude>(?:[^<]++|<(?!/?noinclude>))*+</noinclude>")  # its running head and foot
 _REDIRECT = re.compile(r"\s*+#(?:redirect|redirection|omdirigering|weiterleitung|redirección)\s*+:?\s*+\[\[", re.I)
 
 
@@ -32,17 +33,22 @@ class Page(NamedTuple):
     namespace: str | None  # None in schemas before 0.6, where only the title tells
     is_redirect: bool
     model: str
+    timestamp: str
     text: str
 
 
 def root_name(head: bytes) -> str | None:
     """The name of the outermost element, if these are the first bytes of XML."""
-    names = []
+    return _root(head)[0] or None
+
+
+def _root(head: bytes) -> tuple[str, dict[str, str]]:
+    elements = []
     parser = expat.ParserCreate()
-    parser.StartElementHandler = lambda name, _: names.append(name)
+    parser.StartElementHandler = lambda *element: elements.append(element)
     with suppress(expat.ExpatError, ValueError, LookupError):
         parser.Parse(head, False)
-    return names[0] if names else None
+    return elements[0] if elements else ("", {})
 
 
 def header(head: bytes) -> bytes:
@@ -54,57 +60,52 @@ def read(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.Recor
     return batched(_documents(span, settings, tally))
 
 
+def language(head: bytes) -> str:
+    """The ISO code that a dump's first bytes state, if they do."""
+    code = _root(head)[1].get("xml:lang", "").partition("-")[0].lower()
+    return code if re.fullmatch("[a-z]{2,3}", code) else ""
+
+
 def _documents(span: Span, settings: InputSettings, tally: Tally) -> Iterator[Document]:
-    prose = Prose((), settings.drop_sections)
-    prefixes = _ENGLISH
+    articles = Articles(span.uri, settings, tally)
+    namespaces = _ENGLISH
     for element in _top_elements(span):
         if element.tag == "siteinfo":
-            names = {entry.get("key"): entry.text or "" for entry in element.iterfind("namespaces/namespace")}
-            prose = Prose([names.get(_FILE, ""), names.get(_CATEGORY, "")], settings.drop_sections)
-            prefixes = _ENGLISH | set(map(normal_name, names.values()))
+            names = {entry.get("key", ""): entry.text or "" for entry in element.iterfind("namespaces/namespace")}
+            articles = Articles(span.uri, settings, tally, [names.get(_FILE, ""), names.get(_CATEGORY, "")])
+            namespaces = _ENGLISH | {normal_name(name): key for key, name in names.items()}
         elif element.tag != "page":
             tally.skip("not a page")
-        elif reason := _unwanted(page := _page(element), prefixes):
+        elif reason := _unwanted(page := _page(element), namespaces, settings):
             tally.skip(reason)
-        elif text := _prose_of(page, prose, span, tally):
-            yield Document(page.id or page.title, page.title, text)
+        elif document := articles.prose(Document(page.id or page.title, page.title, page.text), page.timestamp):
+            yield document
 
 
-def _unwanted(page: Page, prefixes: set[str]) -> str | None:
+def _unwanted(page: Page, namespaces: dict[str, str], settings: InputSettings) -> str | None:
     prefix, colon, _ = page.title.partition(":")
-    is_elsewhere = page.namespace != "0" if page.namespace else colon and normal_name(prefix) in prefixes
-    if is_elsewhere:
-        return "not an article"
+    namespace = page.namespace or (namespaces.get(normal_name(prefix), "0") if colon else "0")
+    if namespace not in map(str, settings.namespaces):
+        return _PROOFREAD_ELSEWHERE.format(namespace) if page.model == _PROOFREAD else "not an article"
     if page.is_redirect or _REDIRECT.match(page.text):
         return "redirect"
-    if page.model != "wikitext":
+    if page.model not in ("wikitext", _PROOFREAD):
         return "not wikitext"
     return "no text" if not page.text or page.text.isspace() else None
 
 
-def _prose_of(page: Page, prose: Prose, span: Span, tally: Tally) -> str:
-    where = f"{span.uri}, page {page.title[:80]!r}"
-    if len(page.text) > MAX_PAGE_CHARACTERS:
-        tally.reject(f"page of over {MAX_PAGE_CHARACTERS:,} characters", where)
-        return ""
-    try:
-        text = prose(page.text)
-    except TooDeepError:
-        tally.reject(f"markup nested over {MAX_DEPTH} deep", where)
-        return ""
-    tally.skip("no prose", not text)
-    return text
-
-
 def _page(page: Element) -> Page:
     revision = next(page.iter("revision"), Element("revision"))
+    model = revision.findtext("model") or "wikitext"
+    text = revision.findtext("text", "")
     return Page(
         id=page.findtext("id", "").strip(),
         title=page.findtext("title", ""),
         namespace=page.findtext("ns", "").strip() or None,
         is_redirect=page.find("redirect") is not None,
-        model=revision.findtext("model") or "wikitext",
-        text=revision.findtext("text", ""),
+        model=model,
+        timestamp=revision.findtext("timestamp", ""),
+        text=_MARGINS.sub("", text) if model == _PROOFREAD else text,
     )
 
 

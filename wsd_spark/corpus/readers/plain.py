@@ -1,30 +1,83 @@
-"""Plain text: each line is a document."""
+"""Plain text: each line is a document or, if the lines are wrapped, each paragraph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from unicodedata import east_asian_width
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.config.input import InputSettings
-from wsd_spark.corpus.readers.batches import SCHEMA, has_text, numbered
-from wsd_spark.corpus.spans import Span, text_blocks
+from wsd_spark.corpus.readers.batches import Document, batched, documents_batch, has_text, numbered
+from wsd_spark.corpus.spans import MAX_RECORD_BYTES, Span, text_blocks, too_long
 from wsd_spark.corpus.tally import Tally
+from wsd_spark.text.wrapping import SAMPLE_CHARACTERS, Wrapping, wrapping_of
+
+_AS_LINES = "Text files read as a document a line (input.lines)"
+_AS_WRAPPED = "Text files read as wrapped paragraphs (input.lines)"
 
 
 def read(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:
+    """A wrapped file is never split."""
+    blocks = text_blocks(span, settings.encoding)
+    first = next(blocks, b"")
+    wrapping = _wrapping(first, settings) if span.stop is None else None
+    if span.start == 0 and first:
+        tally.readings[_AS_WRAPPED if wrapping else _AS_LINES] += 1
+    blocks = chain([first] if first else [], blocks)
+    return batched(_paragraphs(blocks, wrapping, span)) if wrapping else _line_batches(blocks, span, tally)
+
+
+def is_wrapped(span: Span, settings: InputSettings) -> bool:
+    return _wrapping(next(text_blocks(span, settings.encoding), b""), settings) is not None
+
+
+def _wrapping(start: bytes, settings: InputSettings) -> Wrapping | None:
+    if settings.lines == "auto":
+        return wrapping_of(start[:SAMPLE_CHARACTERS].decode(errors="ignore"))  # the last character may be cut
+    return Wrapping() if settings.lines == "wrapped" else None
+
+
+def _line_batches(blocks: Iterable[bytes], span: Span, tally: Tally) -> Iterator[pa.RecordBatch]:
     first = span.first_line()
-    for block in text_blocks(span, settings.encoding):
+    for block in blocks:
         lines = _lines(block)
         kept = np.flatnonzero(has_text(lines))
         tally.skip("blank line", len(lines) - len(kept))
         ids = numbered(span.prefix(), kept + first)
         texts = lines if len(kept) == len(lines) else lines.take(kept)
         first += len(lines)
-        yield pa.record_batch([ids, pa.repeat("", len(kept)), texts], schema=SCHEMA)
+        yield documents_batch(ids, pa.repeat("", len(kept)), texts)
 
 
 def _lines(block: bytes) -> pa.Array:
     offsets = np.array([0, len(block) - block.endswith(b"\n")], np.int32)
     whole = pa.StringArray.from_buffers(1, pa.py_buffer(offsets), pa.py_buffer(block))
     return pc.split_pattern(whole, "\n").values
+
+
+def _paragraphs(blocks: Iterable[bytes], wrapping: Wrapping, span: Span) -> Iterator[Document]:
+    """Each has the number of its first line."""
+    lines = chain.from_iterable(block.decode().removesuffix("\n").split("\n") for block in blocks)
+    held: list[str] = []
+    first = size = 0
+    for number, line in enumerate(map(str.strip, chain(lines, [""])), 1):
+        if held and wrapping.joins(held[-1], line):
+            held += _space_after(held[-1]), line
+            size += len(line)
+            if size > MAX_RECORD_BYTES:
+                raise too_long(span.uri)
+            continue
+        if held:
+            yield Document(f"{span.prefix()}{first}", "", "".join(held))
+        held = [line] if line else []
+        first = number
+        size = 0
+
+
+def _space_after(line: str) -> str:
+    """Lines are also broken after a hyphen, and anywhere in Chinese and Japanese."""
+    if line[-1] == "-":
+        return "" if line[-2:-1].strip() else " "
+    return "" if " " not in line and east_asian_width(line[-1]) in "WF" else " "

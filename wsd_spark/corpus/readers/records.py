@@ -9,7 +9,9 @@ import pyarrow as pa
 
 from wsd_spark.config.input import InputSettings
 from wsd_spark.corpus.carried import NO_COLUMNS, NULL, fitted, type_of, with_kept
-from wsd_spark.corpus.readers import wikiextractor
+from wsd_spark.corpus.cells import Cells
+from wsd_spark.corpus.nested import joined
+from wsd_spark.corpus.readers import wikiextractor, wikimedia
 from wsd_spark.corpus.readers.batches import Document, batched
 from wsd_spark.corpus.spans import Span, text_blocks
 from wsd_spark.corpus.tables import Columns, TableReader
@@ -17,7 +19,7 @@ from wsd_spark.corpus.tally import Tally
 
 
 def columns(settings: InputSettings, *extra: str) -> Columns:
-    remedy = "Name the one that holds the text in input.text_column."
+    remedy = "Name the one that holds the text in input.text_column. A nested one is outer.inner."
     return Columns([settings.text_column], [settings.id_column, settings.title_column, *extra], remedy)
 
 
@@ -25,9 +27,11 @@ def read(span: Span, settings: InputSettings, tally: Tally, kept: pa.Schema = NO
     rows: list[list[Any]] = []  # the kept values of the documents that are not in a batch yet
 
     def documents() -> Iterator[Document]:
-        for document, (_, *values) in _documents(span, settings, tally, kept.names):
-            rows.append(values)
-            yield document
+        cells = Cells(span.uri, settings, tally)
+        for document, markup, (_, *values) in _documents(span, settings, tally, kept.names):
+            if prose := cells.prose(document, markup) if markup else document:
+                rows.append(values)
+                yield prose
 
     for batch in batched(documents()):
         yield with_kept(batch, kept.names, map(partial(fitted, uri=span.uri), zip(*rows, strict=True), kept))
@@ -37,7 +41,7 @@ def read(span: Span, settings: InputSettings, tally: Tally, kept: pa.Schema = NO
 def types(span: Span, settings: InputSettings, names: Sequence[str]) -> Iterator[list[pa.DataType]]:
     """Of the id and the named columns, whenever they change. A missing id is made up, as text."""
     last = None
-    for _, (id_, *values) in _documents(span, settings, Tally(), names):
+    for _, _, (id_, *values) in _documents(span, settings, Tally(), names):
         found = [type_of("" if id_ is None else id_), *map(type_of, values)]
         if found != last:
             yield (last := found)
@@ -47,23 +51,25 @@ def types(span: Span, settings: InputSettings, names: Sequence[str]) -> Iterator
 
 def _documents(
     span: Span, settings: InputSettings, tally: Tally, kept: Sequence[str]
-) -> Iterator[tuple[Document, list[Any]]]:
-    """Each with its id and its kept values as the file has them."""
+) -> Iterator[tuple[Document, str | None, list[Any]]]:
+    """Each with its usual markup, or None if it is prose already, and its id and kept values as the file has them."""
     lines = (line.decode() for block in text_blocks(span, settings.encoding) for line in io.BytesIO(block))
-    table = TableReader(span.uri, columns(settings, "url", *kept), tally, span.where)
-    for number, (text, id_, title, url, *values) in table.rows(lines, span.format or "jsonl", span.first_line()):
-        if isinstance(text, list | dict | bool):
+    wanted = columns(settings, "url", wikimedia.MARKUP, *kept)
+    table = TableReader(span.uri, wanted, tally, span.where, partial(wikimedia.pages, settings, tally))
+    for number, row in table.rows(lines, span.format or "jsonl", span.first_line()):
+        text, id_, title, url, markup, *values = row
+        if isinstance(text, dict | bool) or (isinstance(text, list) and (text := joined(text)) is None):
             tally.reject("text is not a string", span.where(number))
             continue
         document = Document(_string(id_) or f"{span.prefix()}{number}", _string(title), _string(text))
-        if span.format == "jsonl" and wikiextractor.is_its_url(_string(url)):
-            document = wikiextractor.cleaned(document)
+        is_extracted = span.format == "jsonl" and wikiextractor.is_its_url(_string(url))
+        document = wikiextractor.cleaned(document) if is_extracted else document
         if not document.text or document.text.isspace():
             tally.skip("no text")
         elif span.format == "jsonl" and not _is_unicode(document):
             tally.reject("half of a surrogate pair", span.where(number))
         else:
-            yield document, [id_, *values]
+            yield document, None if is_extracted else markup or "auto", [id_, *values]
 
 
 def _string(value: Any) -> str:
@@ -73,7 +79,7 @@ def _string(value: Any) -> str:
 def _is_unicode(document: Document) -> bool:
     """JSON can spell code points that UTF-8 cannot."""
     try:
-        "".join(document).encode()
+        (document.id + document.title + document.text).encode()
     except UnicodeEncodeError:
         return False
     return True

@@ -1,26 +1,12 @@
-"""The templates that stand for words in a sentence, and the words they stand for.
+"""The templates that are known by name, and the words they stand for. `guessing` has rules for all others.
 
 A renderer uses each argument at most once, so that nested templates cannot multiply a page.
 """
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
 
-
-class Arguments(NamedTuple):
-    values: list[str]
-    named: dict[str, str]
-
-    def get(self, *keys: int | str) -> str:
-        """The first that is not empty of some arguments, given by name or by position from 1."""
-        for key in keys:
-            if value := self.named.get(key, "") if isinstance(key, str) else "".join(self.values[key - 1 : key]):
-                return value
-        return ""
-
-
-Renderer = Callable[[Arguments], str]
+from wsd_spark.corpus.wikitext.arguments import Arguments, Renderer
+from wsd_spark.corpus.wikitext.gaps import GAP, without_gaps
 
 _MONTHS = "January February March April May June July August September October November December"
 _MONTH_NAMES = {f"{n:0{width}}": name for n, name in enumerate(_MONTHS.split(), 1) for width in (1, 2)}
@@ -83,6 +69,18 @@ def _as_of(arguments: Arguments) -> str:
     return arguments.get("alt") or opening + _date(arguments)
 
 
+def _numeral(arguments: Arguments) -> str:
+    return arguments.get(1) if re.fullmatch("[IVXivx]+|[0-9]+", arguments.get(1)) else ""
+
+
+def _if(arguments: Arguments) -> str:
+    return arguments.get(2 if without_gaps(arguments.get(1)) else 3) or GAP
+
+
+def _switch(arguments: Arguments) -> str:
+    return arguments.get(arguments.get(1).lower(), "#default") or "".join(arguments.values[1:][-1:]) or GAP
+
+
 def _japanese(arguments: Arguments) -> str:
     first, *others = [value for value in arguments.values[:3] if value] or [""]
     return f"{first} ({', '.join(others)})" if others else first
@@ -100,11 +98,24 @@ _FIRST = _argument(1, "text")
 _QUOTED = _argument("text", "quote", "quotetext", "citation", "texte", 1)
 
 _BY_NAMES: dict[str, Renderer] = {
+    # Parser functions
+    "formatnum:, #formatdate:, #dateformat:, #language:, padleft:, padright:": _FIRST,
+    "lc:, lcfirst:": lambda arguments: arguments.get(1).lower(),
+    "uc:": lambda arguments: arguments.get(1).upper(),
+    "ucfirst:": lambda arguments: arguments.get(1)[:1].upper() + arguments.get(1)[1:],
+    "#if:": _if,
+    "#ifeq:": lambda arguments: arguments.get(3 if arguments.get(1) == arguments.get(2) else 4) or GAP,
+    "#switch:": _switch,
+    "plural:": lambda arguments: arguments.get(2) if arguments.get(1) == "1" else arguments.get(3, 2),
+    "grammar:, gender:": _argument(2),
+    # Notes, which most Wikipedias have copied under these names. They stand for nothing, wherever they are put.
+    "sfn, sfnp, sfnm, efn, efn-ua, efn-lr, refn, rp, harv, harvnb, ref, note, ref label, note label": _constant(GAP),
+    "citation needed, fact, dead link, webarchive, wayback, anchor, flagicon, #tag:, defaultsort:": _constant(GAP),
     # Formatting
     "nowrap, nobr, nobreak, small, smaller, big, larger, large, midsize, nobold, noitalic, em, strong, b, i, u": _FIRST,
     "sc, smallcaps, small caps, smallcaps all, sup, sub, var, mvar, code, kbd, samp, mono, tt, underline": _FIRST,
     "abbr, tooltip, vanchor, visible anchor, unicode, polytonic, nastaliq, music, keypress, key press, vr": _FIRST,
-    "formatnum:, lc:, uc:, lcfirst:, ucfirst:, nts, number, sic, not a typo, typo, proper name": _FIRST,
+    "nts, number, sic, not a typo, typo, proper name": _FIRST,
     "petites capitales, pc, exp, ind, abréviation, abréviation discrète, incise, versalita, japonais": _FIRST,
     "citation needed span, cn span, clarify span, référence nécessaire, refnec, référence souhaitée": _FIRST,
     "flag, flagu, flagcountry, taxlink, vern, gloss, n-g, non-gloss definition, grec ancien, rom, romain": _FIRST,
@@ -122,10 +133,12 @@ _BY_NAMES: dict[str, Renderer] = {
     "l, m, link, mention": _argument(3, 2),
     "term": _argument(2, 1),
     "ship": _joined(" ", 2),
+    "sclass, sclass-, sclass2, sclass2-": _joined("-class ", 2),
     **{name.lower(): _ship(name) for name in ("USS", "HMS", "SS", "RMS", "MV", "HMAS", "SMS")},
     # Numbers and dates
     "convert, cvt": _convert,
     "val": _value,
+    "höhe": _wrapped("", _FIRST, " m"),
     "frac, sfrac, fraction": _fraction,
     "unité, nombre, nb, dunité, tmp, sortname, bibleref, bibleverse, monarque, souverain": _joined(" ", 2),
     "date, date-, date de naissance, date de décès, date sport, fecha, datum": _joined(" ", 3),
@@ -136,7 +149,7 @@ _BY_NAMES: dict[str, Renderer] = {
     "euro": _wrapped("", _FIRST, " €"),
     "us$, usd": _wrapped("US$", _FIRST),
     "e": lambda arguments: _wrapped("×10<sup>", _FIRST, "</sup>")(arguments) or "e",
-    "s, s-, siècle, -s, -s-": _wrapped("", _FIRST, "e siècle"),
+    "s, s-, siècle, -s, -s-": _wrapped("", _numeral, "e siècle"),
     "s2, s2-, sp, sp-": lambda arguments: " ".join(arguments.values).replace(" e ", "e ").removesuffix(" e"),
     "numéro, n°": _wrapped("no ", _FIRST),
     # Quotations and lists
@@ -161,6 +174,7 @@ _CONSTANTS = {
     "' \", '\"": '&#39;"',
     "\" ', \"'": '"&#39;',
     "=": "=",
+    "shy, wbr, zwsp, zwj, zwnj, lrm, rlm": "\xad",
     "!, pipe": "&#124;",
     "pi": "π",
     "er": "er",
@@ -170,12 +184,12 @@ _CONSTANTS = {
     "etc., etc": "etc.",
 }
 _BY_NAMES |= {names: _constant(text) for names, text in _CONSTANTS.items()}
-_RENDERERS = {name: renderer for names, renderer in _BY_NAMES.items() for name in names.split(", ")}
+_RENDERERS = {name.replace(" ", ""): renderer for names, renderer in _BY_NAMES.items() for name in names.split(", ")}
 
 
 def renderer(name: str) -> Renderer | None:
-    """How to render the template of a lower-case name, or None to drop it."""
-    if found := _RENDERERS.get(name):
+    """How to render the template of a lower-case name, which is often also spelt without its spaces."""
+    if found := _RENDERERS.get(name.replace(" ", "")):
         return found
     if name.startswith("lang-"):
         return _FIRST

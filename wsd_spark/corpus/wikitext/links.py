@@ -1,9 +1,10 @@
 """Links: their text is prose, unless they place a file or a category or point to another language."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from wsd_spark.corpus.wikitext.nesting import GAP, resolve
+from wsd_spark.corpus.wikitext.gaps import GAP, without_gaps
+from wsd_spark.corpus.wikitext.nesting import resolve
 
 _ENGLISH = ("file", "image", "category")
 _PLAIN = re.compile(r"\[\[(?:[^][|:\n]*+\|([^][]++)|([^][|:\n]++))\]\]")
@@ -16,20 +17,23 @@ _MEDIA = re.compile(
     re.IGNORECASE,
 )
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]++)*+|simple")
+_LIKE_A_CATEGORY = re.compile(r"\n(?:\[\[[^][|:\n]++:[^][\n ][^][\n]*+\]\] *+)++(?=\n)")  # alone on its line
 _SISTER_PROJECT = re.compile(r"\A(?:[a-z]++:)++")
 
 
 def normal_name(name: str) -> str:
     """A namespace, template or heading as MediaWiki compares it, and with no case."""
-    return " ".join(name.replace("_", " ").replace(GAP, "").lower().split())
+    return " ".join(without_gaps(name).replace("_", " ").lower().split())
 
 
 class Links:
-    def __init__(self, hidden_namespaces: Iterable[str] = ()) -> None:
+    def __init__(self, hidden_namespaces: Sequence[str] = ()) -> None:
         """`hidden_namespaces` are a wiki's own names for files and categories."""
-        self._hidden = {*_ENGLISH, *map(normal_name, hidden_namespaces)}
+        self._hidden = {*_ENGLISH, *map(normal_name, filter(None, hidden_namespaces))}
+        self._knows_names = any(hidden_namespaces)
 
     def render(self, text: str) -> str:
+        text = text if self._knows_names else _LIKE_A_CATEGORY.sub("\n", text)
         text = "".join(filter(None, _PLAIN.split(text)))  # nearly all links, with no call into Python for each
         text = _EXTERNAL.sub(lambda match: match[1] or GAP, text)
         text = _CLOSING_SINGLE.sub(r"[\1&#93;", _OPENING_SINGLE.sub("&#91;[[", text))

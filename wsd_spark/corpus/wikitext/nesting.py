@@ -4,9 +4,6 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-GAP = "\x01"
-"""Marks where something was dropped, so that the punctuation around it can be mended. XML cannot hold it."""
-
 MAX_DEPTH = 100
 
 

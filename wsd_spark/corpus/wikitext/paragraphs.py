@@ -2,24 +2,30 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from wsd_spark.corpus.wikitext import tags
-from wsd_spark.corpus.wikitext.nesting import GAP
+from wsd_spark.corpus.wikitext.gaps import GAP, GAPS, NUMBERED, number_of
 
 _QUOTES = re.compile(r"'('++)")
 _LETTER = re.compile(r"[^\W\d_]")
 _SEPARATORS = ",;:，；：、"
-_FILLER = rf"[ {GAP}{_SEPARATORS}/–-]"
+_FILLER = rf"[ {GAPS}{_SEPARATORS}/–-]"
 _BRACKETS_WITH_GAPS = {a: re.compile(rf"\{a}([^{a}{b}\n{GAP}]*+{GAP}[^{a}{b}\n]*+)\{b}") for a, b in ("()", "（）")}
-_LEADING = re.compile(rf"{_FILLER}*{GAP}[ {_SEPARATORS}]*+")
-_GAPS = re.compile(rf"{GAP}([ {GAP}]*+)")
+_LEADING = re.compile(rf"{_FILLER}*[{GAPS}][ {_SEPARATORS}]*+")
+_GAPS = re.compile(rf"{GAP}([ {GAPS}]*+)")
 _PUNCTUATION = re.compile(r"[,.;](?!\w)")
 _SPACES = re.compile(r"  +")
 _INVISIBLE = "\xad\u200b\u200e\u200f\ufeff"
 _BLANKS = "\t\r\xa0\u2009\u202f\u2002\u2003"
 
 
-def paragraphs(text: str) -> str:
+class Hole(NamedTuple):
+    offset: int
+    template: int  # the number of its gap
+
+
+def paragraphs(text: str) -> tuple[str, list[Hole]]:
     """One paragraph or list item a line. Lines with no letter are left out."""
     text = _mend_gaps("\n".join(_blocks(text)))
     text = tags.unescape(text)
@@ -27,7 +33,22 @@ def paragraphs(text: str) -> str:
         for character in characters:
             text = text.replace(character, replacement)
     lines = (_SPACES.sub(" ", line) if "  " in line else line for line in text.split("\n"))
-    return "\n".join(line.strip() for line in lines if _LETTER.search(line))
+    return _holes_apart("\n".join(line.strip() for line in lines if _LETTER.search(line)))
+
+
+def _holes_apart(text: str) -> tuple[str, list[Hole]]:
+    first, *rest = NUMBERED.split(text)
+    pieces = [first]
+    holes = []
+    size = len(first)
+    is_spaced = not first or first[-1] in " \n"
+    for digits, piece in zip(rest[::2], rest[1::2], strict=True):
+        holes.append(Hole(size, number_of(digits)))
+        if piece := piece.lstrip(" ") if is_spaced else piece:
+            pieces.append(piece)
+            size += len(piece)
+            is_spaced = piece[-1] in " \n"
+    return "".join(pieces), holes
 
 
 def _blocks(text: str) -> Iterator[str]:
@@ -66,20 +87,21 @@ def _unquoted(line: str) -> str:
 
 
 def _mend_gaps(text: str) -> str:
-    """Remove the brackets and separators that held only what was dropped."""
+    """Remove the brackets and separators that held only what was dropped, and all gaps but the numbered ones."""
     for opener, pattern in _BRACKETS_WITH_GAPS.items():
         text = pattern.sub(_mend_bracket, text) if opener in text else text
     before, *rest = _GAPS.split(text)
     output = []
     for spaces, after in zip(rest[::2], rest[1::2], strict=True):
+        holes = "".join(GAP + digits for digits in NUMBERED.findall(GAP + spaces))
         if before.endswith((' "', " [")) and after.startswith(('"', "]")):
             before = before[:-1]
             spaces = ""
             after = after[1:]
         if _PUNCTUATION.match(after):
-            output.append(before.rstrip(" ,"))
+            output.append(before.rstrip(" ,") + holes)
         else:
-            output.append(before + " " if " " in spaces and not before.endswith(" ") else before)
+            output.append(before.rstrip(" ") + holes + " " * (" " in spaces or before.endswith(" ")))
         before = after
     return "".join(output) + before
 
@@ -88,5 +110,6 @@ def _mend_bracket(match: re.Match[str]) -> str:
     content = match[1]
     if leading := _LEADING.match(content):
         content = content[leading.end() :]
-    content = content.rstrip(f" {GAP}{_SEPARATORS}")
-    return match[0][0] + content + match[0][-1] if content else GAP
+    kept = content.rstrip(f" {GAPS}{_SEPARATORS}")
+    hole = NUMBERED.match(content[len(kept) :].lstrip(" :"))  # (born in …) lacks something, and (born 1942, …) does not
+    return match[0][0] + kept + (hole[0] if hole else "") + match[0][-1] if kept else GAP

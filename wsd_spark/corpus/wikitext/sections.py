@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from wsd_spark.corpus.wikitext.apparatus import is_apparatus
+from wsd_spark.corpus.wikitext.gaps import GAPS
 from wsd_spark.corpus.wikitext.links import normal_name
-from wsd_spark.corpus.wikitext.nesting import GAP
 
 _ALWAYS = """
     references, reference, see also, external links, external link, further reading, footnotes, citations, works cited,
@@ -23,7 +24,7 @@ _WHEN_CLOSING = """
     bibliographie, annexes, källor, litteratur, literatur, quellen, notas, bibliografía, fuentes, note, bibliografia,
     bronnen, literatuur, литература, источники, література, джерела, източници, مصادر, 来源
 """
-_HEADING = re.compile(rf"\n(={{1,6}}+)([^\n]*=)[ \t{GAP}]*+(?=\n)")
+_HEADING = re.compile(rf"\n(={{1,6}}+)([^\n]*=)[ \t{GAPS}]*+(?=\n)")
 _LIST_ITEM = re.compile(r"\n[*#:;][^\n]*+")
 
 
@@ -40,7 +41,7 @@ class Sections:
         """The text of the wanted sections. `text` starts and ends with a line feed.
 
         A heading such as "Sources" or "Literature" may also head prose. It loses only its lists, and only when no
-        ordinary section follows it.
+        ordinary section follows it. Whatever their headings, the last sections go if they have the shape of references.
         """
         lead, *rest = _HEADING.split(text)
         kept = [lead]
@@ -60,4 +61,7 @@ class Sections:
             if not doubtful_level:
                 kept += closing
                 closing = []
-        return "\n".join([*kept, _LIST_ITEM.sub("\n", "\n".join(closing))])
+        kept += [_LIST_ITEM.sub("\n", body) for body in closing]
+        while len(kept) > 1 and is_apparatus(kept[-1]):
+            kept.pop()
+        return "\n".join([*kept, ""])

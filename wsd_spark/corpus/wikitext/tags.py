@@ -4,12 +4,13 @@ import html
 import re
 from html.entities import html5
 
-from wsd_spark.corpus.wikitext.nesting import GAP
+from wsd_spark.corpus.wikitext.gaps import GAP
 
 _LITERAL = ["nowiki"]
+_FORMULAS = "math", "chem", "ce"
 _DROPPED = """ref references math chem ce gallery imagemap timeline score hiero graph mapframe maplink syntaxhighlight
     source pre includeonly templatedata templatestyles categorytree inputbox indicator charinsert dynamicpagelist
-    pagelist script style rt rp"""
+    pagelist pages pagequality script style rt rp"""
 _BLOCKS = "p div blockquote center poem ul ol li dl dt dd hr h1 h2 h3 h4 h5 h6 tr td th caption tbody thead"
 _INLINE = """a abbr b bdi bdo big cite code data del dfn em font i ins kbd mark noinclude onlyinclude q rb ruby s samp
     section small span strike strong sub sup time tt u var wbr nowiki ref references br"""
@@ -19,6 +20,8 @@ _CLOSERS = {name: re.compile(rf"</{name}\s*+>", re.IGNORECASE) for name in _LITE
 # Attributes must hold "=", so that "a<b and c>d" stays text.
 _TAG = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*+)(?:\s[^<>=]*+=[^<>]*+|[\s/\\]*+)>")
 _REPLACEMENTS = dict.fromkeys(_INLINE.split(), "") | dict.fromkeys(_BLOCKS.split(), "\n\n") | {"br": " "}
+_PLAIN_FORMULA = re.compile(r"[A-Za-z0-9 .,+()/-]{1,20}")
+_ESCAPED_TAG = re.compile(r"&lt;/ref&gt;")
 _EXPONENT = re.compile(r"<sup>([-−+]?[0-9]++)</sup>")
 _SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _MARKUP = re.compile(r"[][{}<>|='*#:;!_]")
@@ -40,11 +43,22 @@ def drop_opaque(text: str) -> str:
         elif opening[0].endswith("/>") or name in unclosed:
             output.append(GAP)
         elif closing := _CLOSERS[name].search(text, position):
-            output.append(escape(text[position : closing.start()]) if name in _LITERAL else GAP)
+            output.append(_in_place_of(name, text[position : closing.start()]))
             position = closing.end()
         else:
             unclosed.add(name)
     return "".join(output) + text[position:]
+
+
+def _in_place_of(name: str, content: str) -> str:
+    if name in _LITERAL or (name in _FORMULAS and _PLAIN_FORMULA.fullmatch(content)):
+        return escape(content)
+    return f"{{{{<{name}>}}}}" if name in _FORMULAS else GAP  # as an unknown template, it may count as a hole
+
+
+def unescaped_page(text: str) -> str:
+    """Some exports escape a page's tags once more than its XML needs."""
+    return html.unescape(text) if "<" not in text and _ESCAPED_TAG.search(text) else text
 
 
 def escape(text: str) -> str:

@@ -1,48 +1,103 @@
-"""Finding templates and their arguments. Those that `inline` does not know are dropped."""
+"""Replacing templates with their words: first those that are known by name, then the others by where they stand."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
 
-from wsd_spark.corpus.wikitext import inline
+from wsd_spark.config.input import PLACEHOLDER
+from wsd_spark.corpus.wikitext import guessing, inline
+from wsd_spark.corpus.wikitext.arguments import Arguments, Renderer, arguments_in, name_and_rest
+from wsd_spark.corpus.wikitext.gaps import GAP, NUMBERED, number_of, numbered_gap
 from wsd_spark.corpus.wikitext.links import normal_name
-from wsd_spark.corpus.wikitext.nesting import GAP, resolve
+from wsd_spark.corpus.wikitext.nesting import resolve
+from wsd_spark.corpus.wikitext.positions import REACH, Position, position_of
 
 _PARAMETER = re.compile(r"\{\{\{[^{}|]*+(?:\|([^{}]*+))?\}\}\}")
-_HEAD = re.compile(r"\s*+(?:(?:[Tt]emplate|subst|safesubst):)?([^|:]{1,80}+:?)")
-_ARGUMENT = re.compile(r"\|((?:[^|[]++|\[\[[^][]*+\]\]|\[)*+)")
-_NAMED = re.compile(r"([^=[<]*+)=(.*)", re.DOTALL)
+_TITLE_WORDS = "PAGENAME", "FULLPAGENAME", "BASEPAGENAME", "SUBPAGENAME", "PAGENAMEBASE"
+_DATE_WORDS = {"YEAR": slice(0, 4), "ISOYEAR": slice(0, 4), "MONTH": slice(5, 7), "DAY": slice(8, 10)}
+_LONGEST_TITLE = 255
+_SPACED_LETTER = re.compile(r"[\w](?<![\u0e00-\u9fff])")
+
+Renderers = Callable[[str], Renderer | None]
 
 
-def render(text: str) -> str:
-    return resolve(_PARAMETER.sub(lambda match: match[1] or GAP, text), "{{", "}}", _text_of)
+def renderers(own: Mapping[str, str]) -> Renderers:
+    """By name as it is written. `own` is `input.templates`."""
+    patterns = {normal_name(name): pattern for name, pattern in own.items()}
+
+    @lru_cache(maxsize=4096)
+    def renderer(written: str) -> Renderer | None:
+        name = normal_name(written)
+        if (pattern := patterns.get(name.removesuffix(":"))) is not None:
+            return partial(_filled, pattern)
+        return inline.renderer(name) if len(name) > 1 or not name.isalpha() else None  # see `Templates._guess`
+
+    return renderer
 
 
-@lru_cache(maxsize=4096)
-def _renderer(name: str) -> inline.Renderer | None:
-    return inline.renderer(normal_name(name))
+def _filled(pattern: str, arguments: Arguments) -> str:
+    def value(key: re.Match[str]) -> str:
+        return arguments.get(int(key[1]) if key[1].isdecimal() else key[1].lower())
+
+    return PLACEHOLDER.sub(value, pattern) or GAP
 
 
-def _text_of(template: str) -> str:
-    head = _HEAD.match(template)
-    if head is None or (renderer := _renderer(head[1])) is None:
-        return GAP
-    rest = template[head.end() :]
-    arguments = _arguments(f"|{rest}" if head[1].endswith(":") else rest)
-    # An equals sign in the result must not name an argument of an enclosing template; those in tags cannot.
-    text = renderer(arguments)
-    return (text if "<" in text else text.replace("=", "&#61;")) or GAP
+class Templates:
+    """Those of one page. Its timestamp stands for the present."""
 
+    def __init__(self, renderer: Renderers, title: str, timestamp: str) -> None:
+        self._renderer = renderer
+        self._magic = dict.fromkeys(_TITLE_WORDS, title[:_LONGEST_TITLE])
+        for name, part in _DATE_WORDS.items():
+            self._magic |= dict.fromkeys([f"CURRENT{name}", f"LOCAL{name}"], timestamp[part].lstrip("0"))
+        self._unknown: list[tuple[str, str]] = []
 
-def _arguments(text: str) -> inline.Arguments:
-    values: list[str] = []
-    named: dict[str, str] = {}
-    for argument in _ARGUMENT.findall(text):
-        if match := _NAMED.match(argument):
-            named[match[1].strip().lower()] = match[2].strip()
-        else:
-            values.append(argument.strip())
-    for position in range(1, 10) if named else ():
-        if str(position) in named:
-            values += [""] * (position - len(values))
-            values[position - 1] = named[str(position)]
-    return inline.Arguments(values, named)
+    def render_known(self, text: str) -> str:
+        """Each of the others leaves a numbered gap."""
+        return resolve(_PARAMETER.sub(lambda match: match[1] or GAP, text), "{{", "}}", self._text_of)
+
+    def render_unknown(self, text: str, plain: Callable[[str], str]) -> str:
+        """Only the gaps that are holes in a sentence keep their numbers. `plain` renders the markup of an argument."""
+        return NUMBERED.sub(partial(self._in_place_of, plain), text)
+
+    def name(self, number: int) -> str:
+        return normal_name(self._unknown[number][0]).removesuffix(":")
+
+    def _text_of(self, template: str) -> str:
+        name, rest = name_and_rest(template)
+        renderer = self._renderer(name)
+        if text := renderer(arguments_in(rest)) if renderer else self._magic.get(name):
+            # An equals sign in the result must not name an argument of an enclosing template; those in tags cannot.
+            return text if "<" in text else text.replace("=", "&#61;")
+        self._unknown.append((name.strip(), rest))
+        return numbered_gap(len(self._unknown) - 1)
+
+    def _in_place_of(self, plain: Callable[[str], str], gap: re.Match[str]) -> str:
+        before = gap.string[max(gap.start() - REACH, 0) : gap.start()]
+        after = gap.string[gap.end() : gap.end() + REACH]
+        position = position_of(before, after)
+        if text := self._guess(number_of(gap[1]), position):
+            lead = "a " if position in (Position.word, Position.aside, Position.last) else "\n"
+            inner = self.render_unknown(lead + plain(text) + after[:1], plain)
+            return inner[len(lead) : len(inner) - len(after[:1])]
+        if position in (Position.word, Position.aside):
+            return gap[0]
+        return " " if _SPACED_LETTER.fullmatch(before[-1:]) and _SPACED_LETTER.match(after) else GAP
+
+    def _guess(self, number: int, position: Position) -> str:
+        name, rest = self._unknown[number]
+        if position in (Position.apart, Position.announced) and not rest.startswith("|"):
+            return ""
+        arguments = arguments_in(rest)
+        if position in (Position.apart, Position.announced):
+            quotation = guessing.quotation(arguments, is_announced=position == Position.announced)
+            return quotation and f"\n\n{quotation}\n\n"
+        # Each wiki has its own use for a name of one letter: {{S}} is a century in French, and a notice in Italian.
+        if len(name) == 1 and (known := inline.renderer(name.lower())) and (text := known(arguments)):
+            return text
+        if position == Position.attached or rest.count("\n|") > 1:
+            return ""
+        if position == Position.aside and guessing.is_pronunciation(name, arguments):
+            return ""
+        text = guessing.words_of(name, arguments)
+        return text if position != Position.between or guessing.is_sentence(text) else ""

@@ -41,13 +41,15 @@ def choose_examples(sample: Sample, senses: Mixtures, counts: Array, tags: Sampl
     """For each sense, the occurrences that show it best, and then a random few."""
     n_senses = len(senses.priors)
     n_occurrences = np.bincount(tags.senses, minlength=n_senses)
-    n_examples = np.minimum(n_occurrences, _n_wanted(senses, counts))
+    is_quotable = sample.lengths > 0
+    n_examples = np.minimum(np.bincount(tags.senses[is_quotable], minlength=n_senses), _n_wanted(senses, counts))
     offsets = offsets_of(n_occurrences)
     ranks = np.empty(len(tags.senses), np.int64)
-    ranks[np.lexsort((-_merits(sample, tags), tags.senses))] = places_in_runs(offsets)
-    ranks = np.minimum(ranks, _N_TYPICAL)
+    merits = np.where(is_quotable, _merits(sample, tags), -np.inf)
+    ranks[np.lexsort((-merits, tags.senses))] = places_in_runs(offsets)
+    ranks = np.minimum(ranks, _N_TYPICAL) + (_N_TYPICAL + 1) * ~is_quotable
     # One key sorts faster than three: by sense, then the typical ones first, then at random.
-    key = np.ravel_multi_index((tags.senses, ranks, _draws(sample)), (n_senses, _N_TYPICAL + 1, 1 << _DRAW_BITS))
+    key = np.ravel_multi_index((tags.senses, ranks, _draws(sample)), (n_senses, 2 * _N_TYPICAL + 2, 1 << _DRAW_BITS))
     chosen = np.argsort(key, kind="stable")[runs(offsets[:-1], n_examples)]
     chosen = chosen[np.lexsort((-tags.chances[chosen].round(2), ranks[chosen], tags.senses[chosen]))]
     places = sample.documents[chosen], sample.starts[chosen], sample.lengths[chosen]

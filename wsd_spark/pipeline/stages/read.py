@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark import storage
-from wsd_spark.arrays import offsets_of
+from wsd_spark.arrays import Array, offsets_of
 from wsd_spark.config.settings import Settings
 from wsd_spark.corpus.inputs import InputPlan, Part, read_part
 from wsd_spark.corpus.tally import Tally
@@ -20,6 +20,7 @@ from wsd_spark.text.batch import Batch
 from wsd_spark.text.indexer import growing_indexer
 from wsd_spark.text.marks import Stream
 from wsd_spark.text.pieces import digest_pieces, hashes_of
+from wsd_spark.text.sentences import shown_with
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import pack_words
 
@@ -86,9 +87,11 @@ def _tokenise(stage: Stage, settings: Settings, name: str, batches: Iterable[pa.
     indexer, ids = growing_indexer(Tokeniser.of(settings))
     for batch in batches:
         checksum = _checksum(batch["text"], checksum)
-        packed.append(_pack(indexer.index(batch["text"].to_pylist())))
+        indexed = indexer.index(batch["text"].to_pylist())
+        packed.append({**_pack(indexed), "is_holed": _in_holed_sentences(indexed, batch["holes"])})
     arrays = join_buckets(packed)
     arrays["documents"] = offsets_of(arrays["documents"])
+    arrays["holed"] = np.flatnonzero(arrays.pop("is_holed"))
     words = pack_words(list(ids))
     counts = np.bincount(arrays["tokens"] + 1, minlength=1 + len(ids))[1:]
     hashes = hashes_of(list(ids))
@@ -115,6 +118,16 @@ def _pack(batch: Batch) -> Bucket:
         "lengths": np.minimum(batch.stops - batch.starts, _LONGEST_TOKEN).astype(np.uint8),
         "documents": np.diff(batch.offsets),
     }
+
+
+def _in_holed_sentences(batch: Batch, holes: pa.Array) -> Array:
+    """Whether each token's sentence has lost a template."""
+    is_holed = np.zeros(len(batch.tokens), bool)
+    for document, hole in zip(holes.value_parent_indices().to_pylist(), holes.flatten().to_pylist(), strict=True):
+        own = slice(batch.offsets[document], batch.offsets[document + 1])
+        first, end = batch.starts[own].searchsorted(shown_with(batch.texts[document], hole))
+        is_holed[own][first:end] = True
+    return is_holed
 
 
 def stored_texts(text: Stage, part: int) -> Iterator[pa.Array]:

@@ -36,7 +36,7 @@ class Sample(NamedTuple):
     documents: Array
     passages: Array
     starts: Array
-    lengths: Array
+    lengths: Array  # 0 for an occurrence whose sentence has a hole, and may not be quoted
 
 
 def may_split(vocabulary: Vocabulary, settings: Settings) -> Array:
@@ -84,6 +84,10 @@ class _PartSample(NamedTuple):
     def words(self) -> Array:
         return self.source.stream.tokens.take(self.positions)
 
+    @property
+    def are_holed(self) -> Array:
+        return np.isin(self.source.sources.take(self.positions), self.source.stored["holed"])
+
     def stored(self, name: str) -> Array:
         return self.source.stored[name].take(self.source.sources.take(self.positions))
 
@@ -123,7 +127,7 @@ def windows_by_bucket(plan: Stage, corpus: Corpus, part: int) -> Iterator[Bucket
         "documents": part * DOCUMENTS_PER_PART + sample.documents,
         "passages": part * DOCUMENTS_PER_PART + sample.passages,
         "starts": sample.stored("starts"),
-        "lengths": sample.stored("lengths"),
+        "lengths": sample.stored("lengths") * ~sample.are_holed,
     }
     for chosen in by_bucket(plan, sample.words):
         windows = windows_at(sample.source.stream, sample.positions[chosen], plan.result["reach"])

@@ -111,7 +111,7 @@ def _tag_part(job: Job, out: str, task: Task) -> TaggedPart:
     def tagged() -> Iterator[tuple[pa.RecordBatch, TagArrays]]:
         nonlocal n_tags
         for documents in read_documents(share.uri) if share else read_part(task.part, job.settings, tally, job.carried):
-            tags = selector.tag(documents["text"])
+            tags = selector.tag(documents["text"].to_pylist())
             n_tags += len(tags.senses)
             yield documents, tags
 

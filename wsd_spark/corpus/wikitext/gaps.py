@@ -1,0 +1,26 @@
+"""Marks for where something was dropped, so that the punctuation around it can be mended. XML cannot hold them."""
+
+import re
+
+GAP = "\x01"
+_DIGITS = "".join(map(chr, range(0x10, 0x1A)))
+GAPS = GAP + _DIGITS
+"""A gap may have the number of the unknown template that left it, in digits of its own."""
+NUMBER = f"[{_DIGITS}]++"
+NUMBERED = re.compile(f"{GAP}({NUMBER})")
+
+_TO_DIGITS = str.maketrans("0123456789", _DIGITS)
+_FROM_DIGITS = str.maketrans(_DIGITS, "0123456789")
+_ANY = re.compile(f"[{GAPS}]+")
+
+
+def numbered_gap(number: int) -> str:
+    return GAP + str(number).translate(_TO_DIGITS)
+
+
+def number_of(digits: str) -> int:
+    return int(digits.translate(_FROM_DIGITS))
+
+
+def without_gaps(text: str) -> str:
+    return _ANY.sub("", text)

@@ -1,0 +1,110 @@
+"""The words that an unknown template in running prose stands for, from the shape of its name and its arguments.
+
+No rule here belongs to one language. As in `inline`, an argument is used at most once.
+"""
+
+import re
+from itertools import takewhile
+
+from wsd_spark.corpus.wikitext.arguments import Arguments
+from wsd_spark.corpus.wikitext.gaps import without_gaps
+
+_TEXT_KEYS = "text", "texte", "texto", "testo", "tekst", "текст", "lt", "label"
+_NOTE_KEYS = {"url", "p", "pp", "page", "pages", "loc", "group", "isbn"}
+_LONG_QUOTATION = 80  # characters, for one that no colon announces
+_SHORT_QUOTATION = 20
+
+_NUMBER = re.compile(r"[-−+~]?\d[\d.,:/'–\s-]*+")
+_YEAR = re.compile(r"-?\d{3,4}")
+_DAY_OR_MONTH = re.compile(r"\d\d?")
+_UNIT = re.compile(r"[A-Z]{3}|[%°µ]?[^\W\d_]{0,8}[²³23]?(?:/\w{1,4})?")
+_CONVERSION = re.compile(r"(\S{1,4}) to \S{1,4}")
+_CURRENCY = re.compile(r"[A-Z]{3}|[A-Z]{0,3}[$£¥\u20a0-\u20bf]")
+_COORDINATES = re.compile(r"((?:[\d.]++\|){1,3})([NS])\|((?:[\d.]++\|){1,3})([EWO])(?:\||$)")
+_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[A-Za-z]{2,8})*+")
+_CODE = re.compile(r"[A-Z]{2,3}|#[0-9A-Fa-f]{3,6}|[\d.]++(?:px|em|ex|%)|\w++:\w++")
+_ADDRESS = re.compile(r"://|\.(?:jpe?g|png|gif|svg|og[gva]|mp3|wav|mid|pdf|html?|php)\b", re.IGNORECASE)
+_PHONETIC = re.compile(r"\A/.*/\Z|\A\[[^[].*\]\Z|[\u0250-\u0258\u025a-\u02af\u02c8\u02cc\u02d0]")
+_PHONETIC_NAME = re.compile(r"(?:ipa|api|afi|мфа)c?\b|respell", re.IGNORECASE)
+_WRITTEN_OUT = re.compile(r"(?:[^\W_]|[ .'’-]){2,30}")
+_SENTENCE_END = re.compile(r"[.!?…。！？][\W_]{0,4}\Z")
+
+
+def words_of(name: str, arguments: Arguments) -> str:
+    """Empty if nothing reads as prose or as a number."""
+    values = [value for value in arguments.values if value]
+    if text := arguments.get(*_TEXT_KEYS):
+        return text
+    if not _NOTE_KEYS.isdisjoint(arguments.named) or any(map(_ADDRESS.search, values)):
+        return ""
+    if not values:
+        return "" if arguments.named else _written_out(name)
+    if is_pronunciation(name, arguments):
+        return "".join(values).replace("_", " ") if len(values[0]) <= 2 else values[0]
+    if _NUMBER.fullmatch(values[0]):
+        return _place(values) or _date(values) or _amount(name, values)
+    return _link_text(values) or _phrase(values)
+
+
+def is_pronunciation(name: str, arguments: Arguments) -> bool:
+    return bool(_PHONETIC_NAME.match(name) or _PHONETIC.search(arguments.get(1)))
+
+
+def quotation(arguments: Arguments, is_announced: bool) -> str:
+    """For a template that stands apart from any sentence. Notices do too, but have no such argument."""
+    text = arguments.get(*_TEXT_KEYS, 1)
+    size = len(text)
+    is_prose = size >= _SHORT_QUOTATION and " " in text if is_announced else size >= _LONG_QUOTATION
+    return text if is_prose and (is_announced or is_sentence(text)) and not _ADDRESS.search(text) else ""
+
+
+def is_sentence(text: str) -> bool:
+    return len(text) >= _SHORT_QUOTATION and _SENTENCE_END.search(without_gaps(text[-40:])) is not None
+
+
+def _written_out(name: str) -> str:
+    """A template such as {{Louis XIV}} or {{m s.l.m.}} only sets its own name. A notice's name is plain words."""
+    is_special = any(character.isupper() or character in ".0123456789" for character in name[1:])
+    is_magic_word = name.isupper() and name.isalpha() and len(name) > 5
+    return name if is_special and not is_magic_word and _WRITTEN_OUT.fullmatch(name) else ""
+
+
+def _place(values: list[str]) -> str:
+    if not (found := _COORDINATES.match("|".join(values))):
+        return ""
+    angles = ("".join(map("".join, zip(angle.split("|")[:-1], "°′″", strict=False))) for angle in found.group(1, 3))
+    return " ".join(map("".join, zip(angles, found.group(2, 4), strict=True)))
+
+
+def _date(values: list[str]) -> str:
+    """Day, month and year, in this order or the opposite."""
+    for day, month, year in (values[:3], values[2::-1]) if len(values) >= 3 else ():
+        if _DAY_OR_MONTH.fullmatch(day) and _YEAR.fullmatch(year) and len(month) < _SHORT_QUOTATION:
+            return (" " if month.isalpha() else ".").join([day, month, year])
+    return ""
+
+
+def _amount(name: str, values: list[str]) -> str:
+    """With the unit that follows it, or that the name gives."""
+    amount, *rest = values
+    if _CURRENCY.fullmatch(name):
+        return name + " " * name.isalpha() + amount
+    if conversion := _CONVERSION.fullmatch(name):
+        return f"{amount} {conversion[1]}"
+    return f"{amount} {rest[0]}" if rest and _UNIT.fullmatch(rest[0]) and not rest[0].isdigit() else amount
+
+
+def _link_text(values: list[str]) -> str:
+    """A language code follows the text of a link to another Wikipedia, and leads a phrase in that language."""
+    for at, value in enumerate(values[:-1][:3]):
+        if _LANGUAGE.fullmatch(value):
+            return values[at - 1] if at else values[1]
+    return ""
+
+
+def _phrase(values: list[str]) -> str:
+    """The first argument that is no code, with the numbers that follow it, as in a verse or a citation."""
+    for at, value in enumerate(values[:2]):
+        if not _CODE.fullmatch(value):
+            return " ".join([value, *takewhile(_NUMBER.fullmatch, values[at + 1 : at + 3])])
+    return ""
