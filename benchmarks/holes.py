@@ -27,6 +27,7 @@ WORD = re.compile(r"\w+")
 # A note touches the word before it. What stands for a word comes after a space or a bracket, with the sentence open.
 IN_A_SENTENCE = re.compile(rf"(?<=[^\s.!?{TEMPLATE}])(?<![.!?][\"”)])(?: +[(\"“]?|[(]){TEMPLATE}+(?= *[^\s{TEMPLATE}])")
 ONLY_TEMPLATES = re.compile(rf"\([\s;,{TEMPLATE}]*\)")  # such brackets can go whole
+NOTE = re.compile(r"\{\{\s*(webarchive|rp|sfnp?|efn|refn|fact|citation needed|dubious|clarify)\s*[|}]", re.IGNORECASE)
 N_BEFORE, N_AFTER = 3, 2
 
 
@@ -49,6 +50,11 @@ def slots(wikitext: str) -> Iterator[tuple[list[str], str, list[str]]]:
         n_earlier += line.count(TEMPLATE)
 
 
+def shown(wikitext: str) -> str:
+    """What the reference parser takes for an article's own text."""
+    return "".join(visible(mwparserfromhell.parse(wikitext)))
+
+
 def printed(dump: str, release: str | None) -> dict[str, str]:
     output = subprocess.run([sys.executable, *OURS, dump], capture_output=True, check=True, cwd=release).stdout
     return {document["title"]: document["text"] for document in map(json.loads, output.splitlines())}
@@ -67,9 +73,12 @@ def measure(dump: str, release: str | None = None, show: bool = False) -> Counte
             for before, template, after in slots(wikitext)
             if " ".join(["", *before, *(after or ["¶"]), ""]) in words
         ]
-        totals.update(holes=len(holes), markup=len(markup), tokens=len(text.split()))
+        own = shown(wikitext) if markup else ""
+        leaked = [token for token in markup if token not in own]
+        totals.update(notes=sum(bool(NOTE.match(template)) for _, template, _ in holes))
+        totals.update(holes=len(holes), markup=len(markup), leaked=len(leaked), tokens=len(text.split()))
         if show and (holes or markup):
-            print(title, *(f"  {' '.join(a)} {b[:60]!r} {' '.join(c)}" for a, b, c in holes), f"  {markup}", sep="\n")
+            print(title, *(f"  {' '.join(a)} {b[:60]!r} {' '.join(c)}" for a, b, c in holes), f"  {leaked}", sep="\n")
     return totals
 
 
@@ -81,4 +90,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     for dump in options.dumps:
         found = measure(dump, options.release, options.show)
-        print(f"{Path(dump).name}: {found['holes']} holes; markup in {found['markup']} of {found['tokens']:,} tokens")
+        report = "{holes} holes ({notes} are notes); {markup} of {tokens:,} tokens look like markup ({leaked} are)"
+        print(Path(dump).name, report.format(**found))

@@ -33,6 +33,12 @@ def data():
     return folder
 
 
+@pytest.fixture(scope="session")
+def cases():
+    """The folder of small inputs, each of a kind that people really have."""
+    return Path(__file__).parent / "cases"
+
+
 SMALL = [
     "training.vector_size=24",
     "training.replicas=2",

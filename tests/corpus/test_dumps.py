@@ -3,7 +3,6 @@ import random
 
 import pytest
 
-from wsd_spark.corpus.readers import dump as reader
 from wsd_spark.errors import InputError
 
 
@@ -43,7 +42,7 @@ def test_unclosed_templates_spare_the_next_page(read, save, dump, page):
 
 
 def test_pages_past_the_limits_are_bad_records(read, save, dump, page, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_PAGE_CHARACTERS", 5000)
+    monkeypatch.setattr("wsd_spark.corpus.articles.MAX_PAGE_CHARACTERS", 5000)
     corpus = read(save("wiki.xml", dump(page("Deep", "{{a|" * 500 + "}}" * 500), page("Long", "a " * 3000))))
     assert corpus.tally.bad == 2
     with pytest.raises(InputError, match=r"wiki\.xml, page 'Deep': markup nested"):

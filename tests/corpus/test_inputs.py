@@ -96,7 +96,7 @@ def test_line_ends_and_byte_order_marks_change_nothing(read, save, saved, monkey
     monkeypatch.setattr(files, "CHUNK_BYTES", 1)
     corpus = read(save("a.txt", saved))
     assert corpus["text"] == LINES
-    assert corpus.tally == Tally(documents=3)
+    assert (corpus.tally.documents, corpus.tally.skipped) == (3, {})
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le"])
@@ -112,7 +112,7 @@ def test_an_unknown_encoding_is_refused():
         InputSettings(encoding="base64")
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.bin", "is binary"), ("a.tar.gz", "archive"), ("a.pdf", "not text")])
+@pytest.mark.parametrize(("name", "cause"), [("a.bin", "is binary"), ("a.tar", "archive"), ("a.pdf", "not text")])
 def test_binary_files_are_refused(read, save, name, cause):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         read(save(name, bytes(range(100))))

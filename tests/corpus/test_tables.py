@@ -52,7 +52,7 @@ def test_bad_csv_rows_are_counted_and_spoil_no_others(read, save):
 
 @pytest.mark.parametrize("part_bytes", [20, 10**6])
 def test_bad_json_lines_are_counted(read, save, part_bytes):
-    bad = ['{"text": ', "[1]", '{"other": 1}', '{"text": ["a"]}', r'{"text": "\ud800"}', "[" * 2000]
+    bad = ['{"text": ', "[1]", '{"other": 1}', '{"text": [1]}', r'{"text": "\ud800"}', "[" * 2000]
     corpus = read(save("a.jsonl", "\n".join(['{"text": "a"}', *bad, '{"text": "b"}'])), part_bytes=part_bytes)
     assert corpus["text"] == ["a", "b"]
     assert corpus.tally.bad == len(bad)
@@ -90,9 +90,7 @@ def test_parquet(read, tmp_path, part_bytes):
     assert (len(corpus.plan.parts)) == (3 if part_bytes == 100 else 1)
 
 
-@pytest.mark.parametrize(
-    ("table", "message"), [({"body": ["a"]}, "no column 'text'"), ({"text": [["a"]]}, "holds list")]
-)
+@pytest.mark.parametrize(("table", "message"), [({"body": ["a"]}, "no column 'text'"), ({"text": [[1]]}, "holds list")])
 def test_parquet_needs_a_column_of_text(read, tmp_path, table, message):
     pq.write_table(pa.table(table), tmp_path / "a.parquet")
     with pytest.raises(InputError, match=message):

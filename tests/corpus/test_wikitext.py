@@ -4,10 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wsd_spark.corpus.wikitext.nesting import GAP, MAX_DEPTH, TooDeepError
+from wsd_spark.config.input import InputSettings
+from wsd_spark.corpus.wikitext.gaps import GAPS
+from wsd_spark.corpus.wikitext.nesting import MAX_DEPTH, TooDeepError
 from wsd_spark.corpus.wikitext.prose import Prose
 
-prose = Prose()
+article = Prose(InputSettings())
+
+
+def prose(wikitext):
+    return article(wikitext).text
+
 
 CASES = {
     "The tower is {{convert|93|m|ft}} tall.": "The tower is 93 m tall.",
@@ -109,4 +116,4 @@ FRAGMENTS = "{{ }} {{{ { } [[ ]] [ ] | {| |} <ref> </ref> <nowiki> <!-- --> < > 
 def test_any_markup_gives_tidy_lines_and_spares_the_paragraph_before(fragments):
     first, *lines = prose("Intact.\n\n" + "".join(fragments)).encode().decode().split("\n")
     assert first == "Intact."
-    assert all(line and line == line.strip() and "  " not in line and GAP not in line for line in lines)
+    assert all(line and line == line.strip() and "  " not in line and set(GAPS).isdisjoint(line) for line in lines)

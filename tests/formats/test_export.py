@@ -22,7 +22,7 @@ def test_gensim_loads_every_sense_and_finds_the_same_neighbours(command, model, 
         theirs = [cosine for _, cosine in vectors.most_similar(key)]
         assert [cosine for _, cosine in ours] == pytest.approx(theirs, abs=1e-5)
         assert [vectors.similarity(key, other) for other, _ in ours] == pytest.approx(theirs, abs=1e-5)
-    keys, read = read_word2vec(str(tmp_path / name), Tokeniser())
+    keys, read = read_word2vec(str(tmp_path / name), Tokeniser(), print)
     assert keys == model.catalogue.keys
     assert np.array_equal(read, model.vectors.matrix)
 
@@ -65,7 +65,7 @@ def test_an_impossible_export_writes_nothing(command, ice_path, tmp_path, kind, 
 
 def test_glove_files_are_read_and_the_first_spelling_wins(tmp_path):
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"Bank 1 2\r\nbank 3 4\nrock 5 6"))
-    words, vectors = read_word2vec(str(tmp_path / "a.txt.gz"), Tokeniser())
+    words, vectors = read_word2vec(str(tmp_path / "a.txt.gz"), Tokeniser(), print)
     assert words == ["bank", "rock"]
     assert vectors.tolist() == [[1, 2], [5, 6]]
 
@@ -83,4 +83,4 @@ def test_glove_files_are_read_and_the_first_spelling_wins(tmp_path):
 def test_broken_vector_files_are_named(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=f"{name} is not a word2vec file"):
-        read_word2vec(str(tmp_path / name), Tokeniser())
+        read_word2vec(str(tmp_path / name), Tokeniser(), print)

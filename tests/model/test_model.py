@@ -235,3 +235,11 @@ def test_tag_takes_a_list_of_words(model):
     assert model.tag([text], words=[]) == [[]]
     with pytest.raises(wsd_spark.InputError, match="list of words"):
         model.tag([text], words="bank")
+
+
+def test_a_line_break_in_mid_sentence_changes_no_answer(window_model):
+    whole = sentence("bank", 1).capitalize().partition(" bank")[0] + " bank."
+    broken = whole.replace(" bank", "\nbank")
+    assert window_model.disambiguate("bank", broken) == window_model.disambiguate("bank", whole)
+    assert window_model.tag([broken]) == window_model.tag([whole])
+    assert not window_model.disambiguate("bank", whole.replace(" bank", "\n\nbank")).has_evidence

@@ -14,6 +14,8 @@ import wsd_spark
 from tests.conftest import SMALL
 from tests.pipeline.test_senses import assert_planted_senses_are_found
 from wsd_spark import InputError, WsdError
+from wsd_spark.config.input import InputSettings
+from wsd_spark.pipeline.stages import frames
 from wsd_spark.pipeline.transformer import SenseInducer, SenseTagger
 
 SETTINGS = dict(setting.split("=") for setting in SMALL)
@@ -101,3 +103,10 @@ def test_spark_connect_is_named(corpus, tmp_path, monkeypatch):
     monkeypatch.setenv("SPARK_REMOTE", "sc://127.0.0.1")
     with pytest.raises(WsdError, match="needs a classic Spark session"):
         wsd_spark.build(corpus, tmp_path / "model")
+
+
+def test_a_frames_text_may_be_nested(workers):
+    settings = InputSettings(text_column="post.body")
+    assert frames.pandas_texts(pd.DataFrame({"post": [{"body": "a"}, None]}), settings).to_pylist() == ["a", None]
+    frame = SparkSession.builder.getOrCreate().sql("SELECT named_struct('body', 'a') AS post")
+    assert [row.text for row in frames.spark_texts(frame, settings).collect()] == ["a"]

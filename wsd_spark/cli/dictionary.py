@@ -20,7 +20,11 @@ _GLOSS_SHOWN = 60
 def fit_lexicon(
     model: ModelPath,
     lexicon: Annotated[
-        str, typer.Argument(metavar="LEXICON", help="WordNet's folder, a WN-LMF or SALDO file, or a table of senses.")
+        list[str],
+        typer.Argument(
+            metavar="LEXICON...",
+            help="WordNet's folder, a SALDO file, a table of senses, or a WN-LMF file and those that it requires.",
+        ),
     ],
     out: ModelOut,
     config: ConfigFile = None,
@@ -38,10 +42,11 @@ def fit_lexicon(
     from wsd_spark.versions.publishing import Maker, check_destination, publish
 
     settings = load_settings(config, overrides, FitSettings)
-    destination = Destination(out, [*model_files(model), *files_of(lexicon), *filter(None, [config])], force)
+    lexicon_files = [file for location in lexicon for file in files_of(location)]
+    destination = Destination(out, [*model_files(model), *lexicon_files, *filter(None, [config])], force)
     check_destination(destination, Maker.lexicon)
     source = wsd_spark.load(model)
-    network = read_lexicon(lexicon)
+    network = read_lexicon(*lexicon, language=settings.lexicon.language)
     contents = fit_model(source, network, settings.lexicon, note)
     publish(contents, destination)
     _say_published(out, contents.manifest.fit, as_json)
@@ -127,7 +132,7 @@ def train_tagger(
     if encoder:
         contents = train_on_states(labelled, read_pretrained(encoder), lexicon, settings, note)
     else:
-        contents = train_model(labelled, read_word_vectors(str(vectors)), lexicon, settings, note)
+        contents = train_model(labelled, read_word_vectors(str(vectors), note), lexicon, settings, note)
     publish(contents, destination)
     _say_published(out, contents.manifest.training, as_json, f", from {len(labelled):,} labels")
 

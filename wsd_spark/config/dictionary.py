@@ -11,8 +11,11 @@ class LexiconSettings(Section):
     prior: Literal["auto", "fitted", "order", "frequencies"] = Field(
         "auto", description="Where priors come from. `auto` is the lexicon's frequencies if it has any, else `fitted`."
     )
-    language: Literal["", "en", "sv", "none"] = Field(
-        "", description="Whose rules of inflection apply. Default: the lexicon's language, or English if it names none."
+    language: str = Field(
+        "",
+        pattern="^([a-z]{2,3}|none)?$",
+        description="Which of a file's languages is read, and whose rules of inflection apply (`en`, `sv` or `none`). "
+        "Default: the lexicon's, or English if it names none.",
     )
     attraction: float = Field(7.0, gt=0, le=1000, description="How hard its neighbours pull a sense's vector.")
     ridge: float = Field(2.5, ge=0.01, description="How hard a sense's vector is held to its anchor.")

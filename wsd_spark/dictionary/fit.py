@@ -13,7 +13,7 @@ from wsd_spark.config.settings import IceSettings
 from wsd_spark.dictionary.forms import Form, FormArrays, settle_forms, with_symbols
 from wsd_spark.dictionary.inventory import Inventory, are_too_common, inventory_of, readings
 from wsd_spark.dictionary.lexicon import Lexicon
-from wsd_spark.dictionary.named_catalogue import NameArrays
+from wsd_spark.dictionary.named_catalogue import NameArrays, SenseKeyArrays
 from wsd_spark.dictionary.neighbourhoods import Neighbourhoods, bags_of, neighbourhoods, strongest
 from wsd_spark.dictionary.objective import FittedSenses, problem_of, solve, word_shares
 from wsd_spark.dictionary.scorer import LexiconFitArrays
@@ -125,7 +125,7 @@ def fit_model(source: Model, lexicon: Lexicon, settings: LexiconSettings, report
 
 def _notes(groundwork: Groundwork, solution: FittedSenses) -> list[str]:
     uri = groundwork.lexicon.uri
-    notes = []
+    notes = list(groundwork.lexicon.notes)
     dangling = groundwork.near.dangling
     unspelt = groundwork.inventory.unspelt
     if dangling:
@@ -169,13 +169,15 @@ def _assemble(groundwork: Groundwork, solution: FittedSenses, priors: Array) -> 
     order = np.lexsort([-priors, owners(inventory.offsets)])
     senses = [inventory.senses[sense] for sense in order]
     keys = [sense.key for sense in senses]
-    glosses = [" ".join(lexicon.glosses.get(sense.concept, "").split()) for sense in senses]
+    shown = lexicon.translated_glosses | {concept: gloss for concept, gloss in lexicon.glosses.items() if gloss}
+    glosses = [" ".join(shown.get(sense.concept, "").split()) for sense in senses]
     parts = [part_bits(sense.pos) for sense in senses]
     unglossed = order[[not gloss for gloss in glosses]]
     found = vectors.vocabulary.find_all(inventory.headwords)
     arrays = {
         **NameArrays.of(_headwords(inventory, forms, vectors.vocabulary), keys, glosses, parts),
         **FormArrays.of(forms),
+        **SenseKeyArrays.of(lexicon.sense_keys),
         **LexiconFitArrays.pack(
             anchors=np.where(found >= 0, found, len(vectors.vocabulary)), weights=solution.weights[order]
         ),

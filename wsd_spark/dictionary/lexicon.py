@@ -27,6 +27,9 @@ class Lexicon:
     """Pairs of concepts. Their direction does not matter."""
     forms: list[tuple[str, str, str | None]] = field(default_factory=list)
     """Other forms that the dictionary lists, each with its lemma and part of speech."""
+    sense_keys: dict[str, str] = field(default_factory=dict)  # Princeton's, by the lexicon's own key
+    translated_glosses: dict[str, str] = field(default_factory=dict)  # in another language, and so only shown
+    notes: list[str] = field(default_factory=list)
 
 
 def part_of_speech(tag: str) -> str | None:

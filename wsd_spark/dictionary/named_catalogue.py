@@ -1,11 +1,13 @@
 """The catalogue of senses whose keys are a dictionary's or a user's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from wsd_spark.arrays import Array
+from wsd_spark.dictionary.sense_keys import sense_key_in
 from wsd_spark.errors import UnknownWordError
 from wsd_spark.model.catalogue import N_EXAMPLES, Catalogue
 from wsd_spark.model.finder import Finder
@@ -37,12 +39,21 @@ class NameArrays(ArrayGroup):
         )
 
 
+class SenseKeyArrays(ArrayGroup):
+    sense_keys = required(np.uint8)  # a key of the model and then its sense key, where a wordnet states one
+
+    @classmethod
+    def of(cls, sense_keys: Mapping[str, str]) -> dict[str, Array]:
+        return cls.pack(sense_keys=pack_words(list(chain.from_iterable(sense_keys.items())))) if sense_keys else {}
+
+
 class NamedCatalogue(Catalogue):
     """Headwords are lemmas, and need not be in the vocabulary, which holds the words that serve as context."""
 
     def __init__(self, contents: Contents) -> None:
         super().__init__(contents)
         self._names = NameArrays(contents.arrays)
+        self._stated = SenseKeyArrays.within(contents.arrays)
 
     @cached_property
     def headwords(self) -> Vocabulary:
@@ -76,12 +87,31 @@ class NamedCatalogue(Catalogue):
         if key in self.ids:
             return self.ids[key]
         if (headword := finder.headword(key)) < 0:
+            if (own := self.key_for(key)) in self.ids:
+                return self.ids[own]
             raise UnknownWordError(f"The model has no sense or word {key!r}. `senses` lists a word's keys.")
         return self.of_word(headword)[0]
 
     def label_of(self, key: str) -> str:
         """As a data set has it. Where several words share a label, the keys are `word#label`."""
         return key.removeprefix(shared_key(self.word(self.ids[key]), ""))
+
+    @cached_property
+    def stated_sense_keys(self) -> dict[str, str]:
+        words = unpack_words(self._stated.sense_keys) if self._stated else []
+        return dict(zip(words[0::2], words[1::2], strict=True))
+
+    def sense_key(self, label: str) -> str:
+        """The one that an English wordnet's id stands for. Any other label stays as it is."""
+        return self.stated_sense_keys.get(label) or sense_key_in(label) or label
+
+    def key_for(self, label: str) -> str:
+        """The model's own key for the same sense, if it has one."""
+        return label if label in self.ids else self._by_sense_key.get(self.sense_key(label), label)
+
+    @cached_property
+    def _by_sense_key(self) -> dict[str, str]:
+        return {self.sense_key(key): key for key in self.keys}
 
     def describe(self, sense: int, n_examples: int = N_EXAMPLES) -> Sense:
         described = super().describe(sense, n_examples)

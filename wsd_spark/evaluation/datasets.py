@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from wsd_spark import storage
+from wsd_spark.corpus.files import compression
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation.readers import all_words, labels, wordlists
 from wsd_spark.evaluation.readers.coarsewsd import read_coarsewsd
@@ -13,7 +14,9 @@ from wsd_spark.evaluation.readers.semeval import is_semeval, read_semeval
 from wsd_spark.evaluation.readers.senseval import read_lexical_sample
 from wsd_spark.evaluation.sets import Dataset, LabelledSet
 
-_DATA_FILE = re.compile(r"(?!readme|licen[cs]e|[.~]).*\.(csv|tsv|tab|txt|jsonl|ndjson)", re.IGNORECASE)
+_DATA_FILE = re.compile(
+    r"(?!readme|licen[cs]e|[.~]).*\.(csv|tsv|tab|txt|jsonl|ndjson)(\.(gz|bz2|xz|zst))?", re.IGNORECASE
+)
 _XML_FILE = re.compile(r"[^.].*\.(data\.xml|(train|test)(\.mod|\.xml)?)")
 _TEST_SET = re.compile(r".*[.-]test")
 
@@ -89,6 +92,7 @@ def _read_markup(uri: str, name: str, text: str) -> Dataset:
 
 def _read_file(uri: str) -> Dataset:
     name = os.path.splitext(storage.name(uri))[0]
+    name = os.path.splitext(name)[0] if compression(uri) else name
     text = read_text(uri)
     lines = wordlists.content_lines(text)
     if not lines:

@@ -1,6 +1,7 @@
 """Scoring a model, or a key file, on a data set. Each kind of set has its function in `_EVALUATORS`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from wsd_spark.model.model import Model
 
 _MOST_GRADED_SENSES = 3
 _RANDOM_DRAWS = 50
+_NO_SHARED_LABELS = "No label is a key of its word in the model, so the senses are scored as clusters."
 
 
 def evaluate(model: Model, dataset: Dataset) -> Result:
@@ -50,7 +52,9 @@ def _evaluate_labelled(model: Model, dataset: LabelledSet) -> Result:
             answers[instance.id] = {instance.occurrence.word: 1.0}
         else:
             answers[instance.id] = graded_answer(posterior) if dataset.graded else posterior
-    return score_response(dataset, Response(answers, sorted(missing), withdrawn={}))
+    result = score_response(dataset, Response(answers, sorted(missing), withdrawn={}))
+    has_names = isinstance(model.catalogue, NamedCatalogue)
+    return replace(result, notes=(*result.notes, _NO_SHARED_LABELS)) if has_names else result
 
 
 def _evaluate_word_list(model: Model, dataset: WordList) -> Result:

@@ -1,7 +1,7 @@
 """Vectors in word2vec's text and binary forms."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import IO
 
@@ -15,6 +15,7 @@ from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import underscored
 
 _MAX_LINE = 1 << 20
+_FASTTEXT = (793712314).to_bytes(4, "little")
 
 
 def is_binary(uri: str) -> bool:
@@ -31,10 +32,11 @@ def write_word2vec(uri: str, keys: Sequence[str], vectors: Array, binary: bool) 
             file.write(b"%s %s\n" % (key.encode(), values))
 
 
-def read_word2vec(uri: str, tokeniser: Tokeniser) -> tuple[list[str], Array]:
+def read_word2vec(uri: str, tokeniser: Tokeniser, report: Callable[[str], None]) -> tuple[list[str], Array]:
     """Words, as the tokeniser spells them, and their vectors. Of words that are then the same, the first is kept.
 
-    A file whose name ends in `.bin` is binary. A text file may lack the header, as GloVe's do.
+    A file whose name ends in `.bin` is binary. A text file may lack the header, as GloVe's do. A token that is
+    blank or is not UTF-8, as when word2vec has cut a long one in mid-character, is left out and reported.
     """
     if not storage.exists(uri):
         raise InputError(f"The vectors {uri} do not exist.")
@@ -43,8 +45,13 @@ def read_word2vec(uri: str, tokeniser: Tokeniser) -> tuple[list[str], Array]:
             words, rows = _read_binary(file) if is_binary(uri) else _read_text(file)
         phrases = {term.replace(" ", "_"): term for term in tokeniser.terms}
         firsts: dict[str, int] = {}
+        bad = []
         for index, word in enumerate(words):
-            spelling = tokeniser.word(word.decode())
+            text = word.decode(errors="replace")
+            if not text.strip() or text.encode() != word:
+                bad.append(text)
+                continue
+            spelling = tokeniser.word(text)
             firsts.setdefault(phrases.get(spelling, spelling), index)
         vectors = np.array([rows[index] for index in firsts.values()], np.float32)
         if not vectors.size or not np.isfinite(vectors).all():
@@ -55,6 +62,8 @@ def read_word2vec(uri: str, tokeniser: Tokeniser) -> tuple[list[str], Array]:
         raise InputError(
             f"{uri} is not a word2vec file: {str(error)[:80]}.\nA name ends in .bin if, and only if, it is binary."
         ) from None
+    if bad:
+        report(f"{uri}: left out tokens that are blank or not UTF-8 ({len(bad):,}), such as {bad[0][:20]!r}.")
     return list(firsts), vectors
 
 
@@ -66,6 +75,7 @@ def _read_text(file: IO[bytes]) -> tuple[list[bytes], list[Array]]:
     rows = []
     for number, line in enumerate(chain([b"" if header else first], file), 1):
         if fields := line.strip().rsplit(None, size):
+            fields = [b"", *fields] if len(fields) == size and line[:1].isspace() else fields
             if len(fields) != size + 1:
                 raise ValueError(f"line {number} does not have {size} numbers")
             words.append(fields[0])
@@ -76,7 +86,9 @@ def _read_text(file: IO[bytes]) -> tuple[list[bytes], list[Array]]:
 
 
 def _read_binary(file: IO[bytes]) -> tuple[list[bytes], list[Array]]:
-    n_words, size = map(int, file.readline(_MAX_LINE).split())
+    if (header := file.readline(_MAX_LINE)).startswith(_FASTTEXT):
+        raise ValueError("it is a fastText model, whose .vec file is wanted")
+    n_words, size = map(int, header.split())
     content = file.read()
     position = 0
     words: list[bytes] = []

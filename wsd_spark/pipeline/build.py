@@ -83,7 +83,7 @@ class _Run:
             self._note(f"The setting {key} has no effect {reason}.")
         plan = divide(fetch_and_list(request.inputs, self.work, out), request.settings.input)
         self._request = request.with_language(plan)
-        self.sources = Sources(self._request, plan)
+        self.sources = Sources(self._request, plan, progress.note)
         self._out = request.checked_destination(self.sources.files)
         Destination(self.work.uri, self.sources.files, None, "--work-dir").check_folder(WORK)
         self._centroids = self._centroids_staging()

@@ -1,7 +1,7 @@
 """What a build is asked to do, and all that it reads."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -74,7 +74,8 @@ class BuildRequest:
 class Sources:
     """The corpus, the data sets, and the user's own vectors or the encoder."""
 
-    def __init__(self, request: BuildRequest, plan: InputPlan) -> None:
+    def __init__(self, request: BuildRequest, plan: InputPlan, report: Callable[[str], None]) -> None:
+        self._report = report
         self._request = request
         self._settings = request.settings
         self.plan = plan
@@ -98,7 +99,7 @@ class Sources:
     def given_vectors(self) -> GivenVectors | None:
         if not self._settings.ice.vectors:
             return None
-        words, vectors = read_word2vec(self._settings.ice.vectors, Tokeniser.of(self._settings))
+        words, vectors = read_word2vec(self._settings.ice.vectors, Tokeniser.of(self._settings), self._report)
         return GivenVectors(words, vectors, digest(words, vectors.shape, zlib.crc32(vectors.data)))
 
     @cached_property

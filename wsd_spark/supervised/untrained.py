@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from wsd_spark.dictionary.forms import FormArrays, settle_forms, with_symbols
 from wsd_spark.dictionary.inflection import phrase_inflections
-from wsd_spark.dictionary.named_catalogue import NamedCatalogue
+from wsd_spark.dictionary.named_catalogue import NamedCatalogue, SenseKeyArrays
 from wsd_spark.dictionary.scorer import named_model
 from wsd_spark.errors import InputError
 from wsd_spark.model.finder import part_bits
@@ -50,9 +50,13 @@ def untrained(
     words = [occurrence.word for occurrence in occurrences]
     tokeniser = fallback.tokeniser if fallback else with_symbols(tokeniser, words)
     examples = [Labelled(lemma, *example) for lemma, example in zip(tokeniser.headwords(words), labelled, strict=True)]
-    senses = LabelledSenses(examples, NamedCatalogue(fallback.contents) if fallback else None, all_listed)
+    listed = NamedCatalogue(fallback.contents) if fallback else None
+    if listed:
+        examples = [one._replace(labels=list(dict.fromkeys(map(listed.key_for, one.labels)))) for one in examples]
+    senses = LabelledSenses(examples, listed, all_listed)
     forms = settle_forms(_readings(senses, examples, tokeniser, vocabulary, fallback))
     arrays = WordArrays.of(vocabulary) | senses.arrays(vocabulary) | FormArrays.of(forms)
+    arrays |= SenseKeyArrays.of(listed.stated_sense_keys if listed else {})
     contents = Contents(Manifest(Kind.tagger, "", tokeniser), arrays)
     _, batch, targets = named_model(contents, NetworkScorer).locate(occurrences)
     return Untrained(contents, senses, batch, targets)

@@ -83,7 +83,7 @@ def _splits_a_sentence(line: str, following: str) -> bool:
     if " " not in line or not following or not _is_open(line) or _LIST_ITEM.match(following):
         return False
     if following[0].islower():
-        return line[0].isupper() or _SENTENCE_END.search(following) is not None
+        return (line[0].isupper() and line.count(" ") > 1) or _SENTENCE_END.search(following) is not None
     least = _LONG_FOR_A_HEADING if following[0].isupper() else _NARROWEST
     is_full = least <= len(line) <= _WIDEST and _reach(line, following) > len(following)
     return is_full and not _is_open(following) and not line.rpartition(" ")[2].istitle()

@@ -1,12 +1,15 @@
 """Knowing a section of references or links by its shape, in any language."""
 
 import re
+from itertools import compress
 
 from wsd_spark.corpus.wikitext.gaps import GAP, without_gaps
 
 _LONGEST_INTRODUCTION = 100  # characters of prose beside the list, such as "The main works are:"
 _LONGEST_REMARK = 25  # beside a link or a citation template
+_USUAL_CITATION, _LONGEST_CITATION = 150, 1000
 
+_TAG = re.compile(r"</?[a-z][^<>]*+>")
 _LINK = re.compile(r"\[\[[^][]*+(?:\[\[[^][]*+\]\][^][]*+)*+\]\]")
 _LETTER = re.compile(r"[^\W\d_]")
 _ADDRESS = re.compile(r"//|\bIS[BS]N\b|\bdoi:")
@@ -18,27 +21,37 @@ _CLAUSE = re.compile(r"(?<![^\W\d_])(?:[^\W\d_]++ ){3}[^\W\d_]++|[\u3041-\u3096]
 
 def is_apparatus(body: str) -> bool:
     """Whether a section's wikitext, with its templates as gaps, is empty or is mostly a list of works or of links."""
-    n_items = n_references = n_prose = 0
-    for line in body.split("\n"):
+    items = []
+    n_prose = 0
+    for line in _TAG.sub("", body).split("\n"):
         if line.startswith(("*", "#")):
-            n_items += 1
-            n_references += _is_reference(line.lstrip("*#: "))
-        elif not line.startswith(";") and _LETTER.search(words := _LINK.sub("", line)):
-            n_prose += len(words)
-            if n_prose > _LONGEST_INTRODUCTION:
-                return False
-    return 2 * n_references >= n_items if n_items else not n_prose
+            items.append(line.lstrip("*#: "))
+        elif line.startswith(";") or not _LETTER.search(words := _LINK.sub("", line)):
+            continue
+        elif len(words) <= _LONGEST_CITATION and _is_citation(line, words) and not _has_clause(words):
+            items.append(line)
+        elif (n_prose := n_prose + len(words)) > _LONGEST_INTRODUCTION:
+            return False
+    if not items:
+        return not n_prose
+    weights = [max(len(item), _USUAL_CITATION) for item in items]  # a few sentences outweigh many names
+    return 2 * sum(compress(weights, map(_is_reference, items))) >= sum(weights)
 
 
 def _is_reference(item: str) -> bool:
-    rest = without_gaps(_LINK.sub("", item)).strip()
-    if not _LETTER.search(rest) or (item.startswith(GAP) and len(rest) <= _LONGEST_REMARK):
+    words = without_gaps(_LINK.sub("", item)).strip()
+    is_bare = not _LETTER.search(words) or (item.startswith(GAP) and len(words) <= _LONGEST_REMARK)
+    return is_bare or (len(words) <= _LONGEST_CITATION and _is_citation(item, words))
+
+
+def _is_citation(item: str, words: str) -> bool:
+    """`words` are those outside links."""
+    if words.lstrip("'\" ").startswith(("[", "http")) and _ADDRESS.search(words):
         return True
-    if _ADDRESS.search(rest) and (rest.lstrip("'\" ").startswith(("[", "http")) or not _has_clause(rest)):
+    has_year = _YEAR.search(item) is not None
+    if has_year and _AUTHOR.match(words):
         return True
-    if not _YEAR.search(item):
-        return False
-    return bool(_AUTHOR.match(rest) or (_TITLE.search(item) and not _has_clause(rest)))
+    return bool(_ADDRESS.search(words) or (has_year and _TITLE.search(item))) and not _has_clause(words)
 
 
 def _has_clause(item: str) -> bool:

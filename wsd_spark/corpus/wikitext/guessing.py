@@ -11,8 +11,8 @@ from wsd_spark.corpus.wikitext.gaps import without_gaps
 
 _TEXT_KEYS = "text", "texte", "texto", "testo", "tekst", "текст", "lt", "label"
 _NOTE_KEYS = {"url", "p", "pp", "page", "pages", "loc", "group", "isbn"}
-_LONG_QUOTATION = 80  # characters, for one that no colon announces
-_SHORT_QUOTATION = 20
+_LONG_QUOTATION = 80  # characters
+_SHORTEST_SENTENCE = 20
 
 _NUMBER = re.compile(r"[-−+~]?\d[\d.,:/'–\s-]*+")
 _YEAR = re.compile(r"-?\d{3,4}")
@@ -37,8 +37,8 @@ def words_of(name: str, arguments: Arguments) -> str:
         return text
     if not _NOTE_KEYS.isdisjoint(arguments.named) or any(map(_ADDRESS.search, values)):
         return ""
-    if not values:
-        return "" if arguments.named else _written_out(name)
+    if not values or (name.endswith(":") and not _NUMBER.fullmatch(values[0])):  # that is a page, and no template
+        return ""
     if is_pronunciation(name, arguments):
         return "".join(values).replace("_", " ") if len(values[0]) <= 2 else values[0]
     if _NUMBER.fullmatch(values[0]):
@@ -53,16 +53,15 @@ def is_pronunciation(name: str, arguments: Arguments) -> bool:
 def quotation(arguments: Arguments, is_announced: bool) -> str:
     """For a template that stands apart from any sentence. Notices do too, but have no such argument."""
     text = arguments.get(*_TEXT_KEYS, 1)
-    size = len(text)
-    is_prose = size >= _SHORT_QUOTATION and " " in text if is_announced else size >= _LONG_QUOTATION
-    return text if is_prose and (is_announced or is_sentence(text)) and not _ADDRESS.search(text) else ""
+    signs = is_announced + is_sentence(text) + (len(text) >= _LONG_QUOTATION)
+    return text if signs >= 2 and not _ADDRESS.search(text) else ""
 
 
 def is_sentence(text: str) -> bool:
-    return len(text) >= _SHORT_QUOTATION and _SENTENCE_END.search(without_gaps(text[-40:])) is not None
+    return len(text) >= _SHORTEST_SENTENCE and _SENTENCE_END.search(without_gaps(text[-40:])) is not None
 
 
-def _written_out(name: str) -> str:
+def written_out(name: str) -> str:
     """A template such as {{Louis XIV}} or {{m s.l.m.}} only sets its own name. A notice's name is plain words."""
     is_special = any(character.isupper() or character in ".0123456789" for character in name[1:])
     is_magic_word = name.isupper() and name.isalpha() and len(name) > 5
@@ -79,7 +78,7 @@ def _place(values: list[str]) -> str:
 def _date(values: list[str]) -> str:
     """Day, month and year, in this order or the opposite."""
     for day, month, year in (values[:3], values[2::-1]) if len(values) >= 3 else ():
-        if _DAY_OR_MONTH.fullmatch(day) and _YEAR.fullmatch(year) and len(month) < _SHORT_QUOTATION:
+        if _DAY_OR_MONTH.fullmatch(day) and _YEAR.fullmatch(year) and month.isalnum():
             return (" " if month.isalpha() else ".").join([day, month, year])
     return ""
 
@@ -106,5 +105,6 @@ def _phrase(values: list[str]) -> str:
     """The first argument that is no code, with the numbers that follow it, as in a verse or a citation."""
     for at, value in enumerate(values[:2]):
         if not _CODE.fullmatch(value):
-            return " ".join([value, *takewhile(_NUMBER.fullmatch, values[at + 1 : at + 3])])
+            following = [] if _NUMBER.fullmatch(value) else values[at + 1 : at + 3]
+            return " ".join([value, *takewhile(_NUMBER.fullmatch, following)])
     return ""

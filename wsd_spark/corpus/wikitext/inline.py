@@ -111,6 +111,7 @@ _BY_NAMES: dict[str, Renderer] = {
     # Notes, which most Wikipedias have copied under these names. They stand for nothing, wherever they are put.
     "sfn, sfnp, sfnm, efn, efn-ua, efn-lr, refn, rp, harv, harvnb, ref, note, ref label, note label": _constant(GAP),
     "citation needed, fact, dead link, webarchive, wayback, anchor, flagicon, #tag:, defaultsort:": _constant(GAP),
+    "audio, cite, hatnote, main, main article, see also, further, about": _constant(GAP),
     # Formatting
     "nowrap, nobr, nobreak, small, smaller, big, larger, large, midsize, nobold, noitalic, em, strong, b, i, u": _FIRST,
     "sc, smallcaps, small caps, smallcaps all, sup, sub, var, mvar, code, kbd, samp, mono, tt, underline": _FIRST,
@@ -130,7 +131,7 @@ _BY_NAMES: dict[str, Renderer] = {
     "lien": _argument("texte", "fr", 1, "trad"),
     "link-en, le": _argument(3, 1),
     "w": _argument(2, 1),
-    "l, m, link, mention": _argument(3, 2),
+    "l, m, link, mention": lambda arguments: arguments.get(3, 2) if arguments.get(1).islower() else "",
     "term": _argument(2, 1),
     "ship": _joined(" ", 2),
     "sclass, sclass-, sclass2, sclass2-": _joined("-class ", 2),

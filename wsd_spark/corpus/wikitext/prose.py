@@ -10,6 +10,7 @@ from wsd_spark.corpus.wikitext.gaps import GAP, GAPS
 from wsd_spark.corpus.wikitext.links import Links
 from wsd_spark.corpus.wikitext.nesting import resolve
 from wsd_spark.corpus.wikitext.paragraphs import paragraphs
+from wsd_spark.corpus.wikitext.repairs import repaired
 from wsd_spark.corpus.wikitext.sections import Sections
 from wsd_spark.corpus.wikitext.templates import Templates, renderers
 
@@ -37,7 +38,7 @@ class Prose:
 
     def __call__(self, wikitext: str, title: str = "", timestamp: str = "") -> Article:
         templates = Templates(self._renderers, title, timestamp)
-        text = tags.drop_opaque(tags.unescaped_page(wikitext))
+        text = tags.drop_opaque(repaired(wikitext))
         # A choice of variants may hold a template, or have a bar that would divide one's arguments.
         text = _first_variants(templates.render_known(_first_variants(text)))
         text = _drop_tables(_drop_tables(f"\n{text}\n", _TABLE_EDGE), _HTML_TABLE_EDGE)

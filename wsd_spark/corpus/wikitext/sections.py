@@ -24,7 +24,7 @@ _WHEN_CLOSING = """
     bibliographie, annexes, källor, litteratur, literatur, quellen, notas, bibliografía, fuentes, note, bibliografia,
     bronnen, literatuur, литература, источники, література, джерела, източници, مصادر, 来源
 """
-_HEADING = re.compile(rf"\n(={{1,6}}+)([^\n]*=)[ \t{GAPS}]*+(?=\n)")
+_HEADING = re.compile(rf"\n(={{1,6}}+)([^\n]*=(?=[ \t{GAPS}]*+\n)|[^=\n]++==++)[ \t{GAPS}]*+")  # text may follow
 _LIST_ITEM = re.compile(r"\n[*#:;][^\n]*+")
 
 

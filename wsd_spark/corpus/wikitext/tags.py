@@ -21,7 +21,6 @@ _CLOSERS = {name: re.compile(rf"</{name}\s*+>", re.IGNORECASE) for name in _LITE
 _TAG = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*+)(?:\s[^<>=]*+=[^<>]*+|[\s/\\]*+)>")
 _REPLACEMENTS = dict.fromkeys(_INLINE.split(), "") | dict.fromkeys(_BLOCKS.split(), "\n\n") | {"br": " "}
 _PLAIN_FORMULA = re.compile(r"[A-Za-z0-9 .,+()/-]{1,20}")
-_ESCAPED_TAG = re.compile(r"&lt;/ref&gt;")
 _EXPONENT = re.compile(r"<sup>([-−+]?[0-9]++)</sup>")
 _SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _MARKUP = re.compile(r"[][{}<>|='*#:;!_]")
@@ -54,11 +53,6 @@ def _in_place_of(name: str, content: str) -> str:
     if name in _LITERAL or (name in _FORMULAS and _PLAIN_FORMULA.fullmatch(content)):
         return escape(content)
     return f"{{{{<{name}>}}}}" if name in _FORMULAS else GAP  # as an unknown template, it may count as a hole
-
-
-def unescaped_page(text: str) -> str:
-    """Some exports escape a page's tags once more than its XML needs."""
-    return html.unescape(text) if "<" not in text and _ESCAPED_TAG.search(text) else text
 
 
 def escape(text: str) -> str:

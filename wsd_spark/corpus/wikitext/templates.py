@@ -99,5 +99,7 @@ class Templates:
             return ""
         if position == Position.aside and guessing.is_pronunciation(name, arguments):
             return ""
+        if not rest and position in (Position.word, Position.aside):
+            return guessing.written_out(name)
         text = guessing.words_of(name, arguments)
         return text if position != Position.between or guessing.is_sentence(text) else ""

@@ -1,7 +1,8 @@
 """The two dialects of Lexical Markup Framework XML: the Global WordNet Association's WN-LMF, and SALDO's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -13,26 +14,48 @@ _LANGUAGES = {"eng": "en", "swe": "sv"}
 _SALDO_ROOT = "PRIM..1"  # stands above the senses that have no descriptor, and is no word
 
 
-def read_lmf(uri: str) -> Lexicon:
-    lexicon = Lexicon(uri)
+@dataclass
+class Wordnet:
+    """One of the lexicons of a file."""
+
+    lexicon: Lexicon
+    id: str = ""
+    required: dict[str, str] = field(default_factory=dict)  # the versions of those that have its relations, by id
+    meanings: dict[str, str] = field(default_factory=dict)  # each synset's entry in the interlingual index
+
+
+def read_lmf(uris: Sequence[str]) -> list[Wordnet]:
+    wordnets = []
     concepts: dict[str, str] = {}
     lemmas: dict[str, Element] = {}
-    for element in _elements(uri):
-        lemma = element.find("Lemma")
-        if element.tag in ("Lexicon", "LexiconExtension"):
-            language = (element.get("language") or _features(element).get("language", "")).partition("-")[0]
-            lexicon.language = lexicon.language or _LANGUAGES.get(language, language)
-        elif element.tag.endswith("Synset"):
-            _add_synset(lexicon, element)
-        elif lemma is not None and "writtenForm" not in lemma.attrib:
-            _add_saldo_entry(lexicon, element, lemma)
-        else:  # an extension's entry has the id of the one that it extends, and no lemma of its own
-            if lemma is not None:
-                lemmas[element.get("id", "")] = lemma
-            _add_wordnet_entry(lexicon, element, lemmas.get(element.get("id", "")), concepts)
-        element.clear()
-    lexicon.edges = [(concepts.get(a, a), concepts.get(b, b)) for a, b in lexicon.edges if b != _SALDO_ROOT]
-    return lexicon
+    for uri in uris:
+        wordnet = Wordnet(Lexicon(uri))
+        for element in _elements(uri):
+            lemma = element.find("Lemma")
+            if element.tag in ("Lexicon", "LexiconExtension"):  # it ends after all that it holds
+                wordnets.append(_described(wordnet, element))
+                wordnet = Wordnet(Lexicon(uri))
+            elif element.tag.endswith("Synset"):
+                _add_synset(wordnet, element)
+            elif lemma is not None and "writtenForm" not in lemma.attrib:
+                _add_saldo_entry(wordnet.lexicon, element, lemma)
+            else:  # an extension's entry has the id of the one that it extends, and no lemma of its own
+                if lemma is not None:
+                    lemmas[element.get("id", "")] = lemma
+                _add_wordnet_entry(wordnet.lexicon, element, lemmas.get(element.get("id", "")), concepts)
+            element.clear()
+    for lexicon in (wordnet.lexicon for wordnet in wordnets):
+        lexicon.edges = [(concepts.get(a, a), concepts.get(b, b)) for a, b in lexicon.edges if b != _SALDO_ROOT]
+    return wordnets
+
+
+def _described(wordnet: Wordnet, element: Element) -> Wordnet:
+    language = (element.get("language") or _features(element).get("language", "")).partition("-")[0].lower()
+    wordnet.lexicon.language = _LANGUAGES.get(language, language)
+    wordnet.id = element.get("id", "")
+    for other in element.findall("Requires"):
+        wordnet.required[other.get("id") or other.get("ref", "")] = other.get("version", "")
+    return wordnet
 
 
 def _elements(uri: str) -> Iterator[Element]:
@@ -71,6 +94,9 @@ def _add_wordnet_entry(lexicon: Lexicon, element: Element, lemma: Element | None
         written = lemma.get("writtenForm", "")
         pos = part_of_speech(lemma.get("partOfSpeech", ""))
         concepts[key] = sense.get("synset", key)
+        for name, value in sense.attrib.items():
+            if name.endswith("}identifier") and "%" in value:  # Dublin Core's, whose address has changed
+                lexicon.sense_keys[key] = value.strip()
         counts = [re.fullmatch(r"\s*(\d+)\s*", count.text or "") for count in sense.findall("Count")]
         if not all(counts):
             raise InputError(f"{lexicon.uri}: a <Count> of {key} is not a whole number. Correct it.")
@@ -81,8 +107,11 @@ def _add_wordnet_entry(lexicon: Lexicon, element: Element, lemma: Element | None
         _add_examples(lexicon, concepts[key], sense)
 
 
-def _add_synset(lexicon: Lexicon, element: Element) -> None:
+def _add_synset(wordnet: Wordnet, element: Element) -> None:
+    lexicon = wordnet.lexicon
     concept = element.get("id", "")
+    if (meaning := element.get("ili", "")) not in ("", "in"):  # the latter only proposes an entry
+        wordnet.meanings[concept] = meaning
     lexicon.glosses[concept] = lexicon.glosses.get(concept) or element.findtext("Definition", "")
     lexicon.edges += [(concept, edge.get("target", "")) for edge in element.findall("SynsetRelation")]
     _add_examples(lexicon, concept, element)

@@ -27,6 +27,10 @@ def read_wordnet(folder: str) -> Lexicon:
         for file, add in (f"data.{name}", _add_synset), (f"{name}.exc", _add_exception):
             if storage.exists(uri := storage.join(folder, file)):
                 _each_line(uri, partial(add, lexicon, pos))
+    parts = {entry.pos for entry in lexicon.entries}
+    lists = [f"{name}.exc" for pos, name in _FILES.items() if pos in parts]
+    if absent := [name for name in lists if not storage.exists(storage.join(folder, name))]:
+        lexicon.notes.append(f"{folder} lacks {', '.join(absent)}, so irregular forms such as mice will not be found.")
     if lost := next((entry for entry in lexicon.entries if entry.concept not in lexicon.glosses), None):
         raise InputError(
             f"{folder}: no data file has the synset of {lost.key}. Use whole files of one WordNet version."

@@ -18,10 +18,12 @@ def score_named(catalogue: NamedCatalogue, dataset: LabelledSet, posteriors: lis
         if posterior is None:
             missing.add(instance.occurrence.word)
             continue
+        gold = set(map(catalogue.sense_key, instance.gold))
         answer = catalogue.label_of(max(posterior, key=posterior.__getitem__))
-        are_right = [catalogue.label_of(key) in instance.gold for key in posterior]  # in falling order of prior
-        credits[:, index] = answer in instance.gold, are_right[0], sum(are_right) / len(are_right)
-        answers[instance.id] = {answer: 1.0}
+        labels = map(catalogue.label_of, posterior)  # in falling order of prior
+        are_right = [catalogue.sense_key(label) in gold for label in labels]
+        credits[:, index] = catalogue.sense_key(answer) in gold, are_right[0], sum(are_right) / len(are_right)
+        answers[instance.id] = {catalogue.sense_key(answer) if gold == instance.gold.keys() else answer: 1.0}
     if answers and not np.nansum(credits):
         return None
     by_model, by_prior, by_chance = credits

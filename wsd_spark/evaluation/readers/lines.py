@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 from wsd_spark import storage
-from wsd_spark.corpus.files import bad_xml
+from wsd_spark.corpus.files import bad_xml, read_chunks
 from wsd_spark.errors import InputError, line_error
 
 
@@ -12,12 +12,10 @@ def read_text(uri: str) -> str:
     if entry is None or entry.is_folder:
         raise InputError(f"There is no file {uri}. Check the path.")
     try:
-        return storage.read_bytes(uri).decode("utf-8-sig")
+        return b"".join(read_chunks(uri)).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise line_error(uri, line, "the text is not UTF-8. Save the file as UTF-8.") from None
-    except PermissionError:
-        raise InputError(f"{uri} may not be read. Check its permissions.") from None
 
 
 def read_xml(uri: str) -> ElementTree.Element:

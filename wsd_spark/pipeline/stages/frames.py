@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from wsd_spark import storage
 from wsd_spark.arrays import Array, offsets_of
 from wsd_spark.config.input import InputSettings
+from wsd_spark.corpus.nested import flat_columns
 from wsd_spark.corpus.readers import records
 from wsd_spark.errors import InputError
 from wsd_spark.pipeline.runtime import session
@@ -36,11 +37,23 @@ class _Stretch(NamedTuple):
 
 def pandas_texts(frame: "pd.DataFrame", settings: InputSettings) -> pa.Array:
     """In the order of its rows."""
-    text, _ = _columns(list(map(str, frame.columns)), settings)
+    header = list(map(str, frame.columns))
+    outer = _outermost(header, settings)
     try:
-        return pa.chunked_array(pa.array(frame.iloc[:, text], pa.large_string(), from_pandas=True)).combine_chunks()
+        if outer is None:
+            column = pa.array(frame.iloc[:, _columns(header, settings)[0]], pa.large_string(), from_pandas=True)
+        else:
+            nested = dict(flat_columns(header[outer], pa.array(frame.iloc[:, outer].tolist(), from_pandas=True)))
+            column = list(nested.values())[_columns(list(nested), settings)[0]].cast(pa.large_string())
+        return pa.chunked_array(column).combine_chunks()
     except (pa.ArrowException, UnicodeError, TypeError) as error:
         raise InputError(f"The column {settings.text_column!r} does not hold only text: {error}") from None
+
+
+def _outermost(header: list[str], settings: InputSettings) -> int | None:
+    """The place of the column that the texts are nested in, if they are."""
+    outer, dot, _ = settings.text_column.partition(".")
+    return header.index(outer) if dot and outer in header and settings.text_column not in header else None
 
 
 def write_texts(texts: pa.Array, settings: InputSettings, folder: str) -> None:
@@ -58,6 +71,8 @@ def spark_texts(frame: "DataFrame", settings: InputSettings) -> "DataFrame":
         raise InputError(
             "A build needs all its text at once, and this DataFrame is a stream. Save it to a table first."
         )
+    if _outermost(frame.columns, settings) is not None:
+        frame = frame.withColumn(settings.text_column, frame[settings.text_column])
     text, ids = _columns(frame.columns, settings)
     if not isinstance(kind := frame.schema[text].dataType, StringType):
         raise InputError(f"The column {settings.text_column!r} holds {kind.simpleString()}, and a build needs strings.")
