@@ -1,23 +1,25 @@
 """From what a table's cell holds to prose: its markup is rendered, and its wrapped lines are joined."""
 
-import operator
 import re
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 
+from wsd_spark.arrays import Array
 from wsd_spark.config.input import InputSettings
 from wsd_spark.corpus import html
 from wsd_spark.corpus.articles import Articles
-from wsd_spark.corpus.readers.batches import Document, batch_of, documents_in
+from wsd_spark.corpus.readers.batches import Document, batch_of, content_of, documents_in
 from wsd_spark.corpus.tally import Tally
-from wsd_spark.text.wrapping import unwrapped
+from wsd_spark.corpus.wikitext.tags import strip_html, unescape
+from wsd_spark.text.wrapping import AFTER_A_PARAGRAPH, unwrapped
 
-_TELLING_BYTES = b"\n", b"<", b"["  # unless its markup is declared, a cell with none of these stays as it is
 _HTML = re.compile(r"<(?:/(?:p|a|b|i|em|strong|div|span|li|td|h\d|font|body)>|p>|br ?/?>|img +\w+=|a +href=)", re.I)
 _WIKI_LINK = re.compile(r"\[\[[^\W_][^][\n]{0,200}+(?<![\d,])\]\]")
 _OTHER_WIKITEXT = re.compile(r"'{3}|\{\{[^\W\d]|<ref[ >]|\n==|\[\[[^][|\n]{1,200}+\|")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]")  # XML has none, and so `wikitext` uses them as marks
+_CHARACTERS_PER_MARK = 500  # at most, for each link of wikitext or each tag of HTML
 _AS_HTML = "Cells read as HTML (input.markup)"
 _AS_WIKITEXT = "Cells read as wikitext (input.markup)"
 _AS_WRAPPED = "Cells with wrapped lines joined (input.lines)"
@@ -39,9 +41,10 @@ class Cells:
         if markup == "wikitext":
             self._tally.readings[_AS_WIKITEXT] += 1
             return self._articles.prose(document._replace(text=_CONTROLS.sub("", document.text).replace("\r\n", "\n")))
-        if markup == "html":
+        if markup in ("html", "tags"):
             self._tally.readings[_AS_HTML] += 1
-            lines = unwrapped(html.text_of(document.text), self._settings.lines).split("\n")
+            text = html.text_of(document.text) if markup == "html" else unescape(strip_html(document.text))
+            lines = unwrapped(text, self._settings.lines).split("\n")
             text = "\n".join(" ".join(words) for words in map(str.split, lines) if words)
             self._tally.skip("no prose", not text)
             return document._replace(text=text) if text else None
@@ -53,24 +56,37 @@ class Cells:
 
     def prose_of_all(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         """Columns that follow those of the documents stay with them."""
-        content = batch["text"].buffers()[2].to_pybytes() if len(batch) else b""
-        if self._settings.markup in ("auto", "none") and not any(byte in content for byte in _TELLING_BYTES):
+        is_declared = self._settings.markup in ("html", "wikitext") or self._settings.lines == "wrapped"
+        rows = np.arange(len(batch)) if is_declared else _worth_a_look(batch["text"])
+        documents = list(documents_in(batch.take(rows)))
+        found = zip(rows.tolist(), documents, map(self.prose, documents), strict=True)
+        if not (changed := {row: prose for row, document, prose in found if prose is not document}):
             return batch
-        documents = list(documents_in(batch))
-        found = list(map(self.prose, documents))
-        if all(map(operator.is_, found, documents)):
-            return batch
-        if not (kept := [row for row, document in enumerate(found) if document]):
-            return batch.slice(0, 0)
-        own = batch_of(list(filter(None, found)))
-        return pa.record_batch([*own.columns, *batch.take(kept).columns[own.num_columns :]], schema=batch.schema)
+        own = batch_of([prose or Document("", "", "") for prose in changed.values()])
+        others = batch.take(list(changed)).columns[own.num_columns :]
+        sources = np.arange(len(batch))
+        sources[list(changed)] = len(batch) + np.arange(len(changed))
+        sources = np.delete(sources, [row for row, prose in changed.items() if prose is None])
+        return pa.concat_batches([batch, pa.record_batch([*own.columns, *others], schema=batch.schema)]).take(sources)
 
     @cached_property
     def _articles(self) -> Articles:
         return Articles(self._uri, self._settings, self._tally)
 
 
+def _worth_a_look(texts: pa.Array) -> Array:
+    """The rows with a bracket that markup starts with, or with a line that may run on."""
+    offsets, content = content_of(texts)
+    places = np.flatnonzero((content == ord("\n")) | (content == ord("<")) | (content == ord("[")))
+    is_end = (content[places] == ord("\n")) & np.isin(content[places - 1], list(AFTER_A_PARAGRAPH.encode()))
+    return np.unique(offsets.searchsorted(places[~is_end], "right") - 1)
+
+
 def _markup_of(text: str) -> str:
-    if "[" in text and _WIKI_LINK.search(text) and _OTHER_WIKITEXT.search(text):
+    """A few left-overs in a long text are no reason to parse it, which could swallow some of its prose."""
+    least = len(text) / _CHARACTERS_PER_MARK
+    if "[" in text and text.count("[[") >= least and _WIKI_LINK.search(text) and _OTHER_WIKITEXT.search(text):
         return "wikitext"
-    return "html" if "<" in text and _HTML.search(text) else "none"
+    if "<" not in text or not _HTML.search(text):
+        return "none"
+    return "html" if text.lstrip().startswith("<") or text.count("<") >= least else "tags"

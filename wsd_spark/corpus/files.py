@@ -145,14 +145,21 @@ def open_text(uri: str, encoding: str = "utf-8") -> Iterator[TextIO]:
 def utf8_lines(chunks: Iterable[bytes], uri: str, encoding: str) -> Iterator[bytes]:
     """Chunks in any encoding as valid UTF-8, with line feeds for line ends and no byte-order mark."""
     decoder = codecs.getincrementaldecoder(encoding)()
-    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
-    at_line_start = True
+    last = "\n"
     with reading(uri):
         for chunk in chunks:
-            text = newlines.decode(chunk)
+            text = decoder.decode(chunk)
             if "\0" in text:
                 raise InputError(f"{uri} is binary, or is not {encoding} text: it holds zero bytes.\n{ENCODING_REMEDY}")
-            # Files that were joined have a mark at the start of a later line.
-            yield text.removeprefix("\ufeff" * at_line_start).replace("\n\ufeff", "\n").encode()
-            at_line_start = text.endswith("\n") if text else at_line_start
-        yield newlines.decode(b"", final=True).encode()
+            yield _with_line_feeds(text, last).encode()
+            last = text[-1:] or last
+        decoder.decode(b"", final=True)
+
+
+def _with_line_feeds(text: str, last: str) -> str:
+    """`last` is the character before it. Looking for one character is many times faster than replacing two."""
+    text = text.removeprefix("\n") if last == "\r" else text
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    if "\ufeff" in text:  # files that were joined have a mark at the start of a later line
+        text = text.removeprefix("\ufeff" * (last in "\r\n")).replace("\n\ufeff", "\n")
+    return text

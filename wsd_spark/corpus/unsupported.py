@@ -27,7 +27,10 @@ _BY_LINES = {
     "a token a line with its annotations": r"\S++(?:[ \t]\S++){0,4}[ \t](?:O|[BI]-\S++)|\S++\t[A-Z$.,:()]{1,6}",
     "RDF": r"<\w++://\S++ <.* \.",
 }
-_FEWEST_LINES, _MOST_LINES = 3, 200
+_STARTS = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _BY_START.items()}
+_LINES = {kind: re.compile(pattern) for kind, pattern in _BY_LINES.items()}
+_SAMPLE_CHARACTERS = 8000
+_FEWEST_LINES, _MOST_LINES = 3, 50
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _LFS_POINTER_BYTES = range(120, 200)
 
@@ -42,11 +45,11 @@ def check_extension(uri: str) -> None:
 
 def check_prose(uri: str, start: str) -> None:
     """For a file that would be read as plain text."""
-    start = start.replace("\r\n", "\n").lstrip()
+    start = start[:_SAMPLE_CHARACTERS].replace("\r\n", "\n").lstrip()
     lines = [line for line in start.split("\n", _MOST_LINES)[:_MOST_LINES] if line.strip()]
-    kinds = [kind for kind, pattern in _BY_START.items() if re.match(pattern, start, re.IGNORECASE)]
-    for kind, pattern in _BY_LINES.items() if len(lines) >= _FEWEST_LINES else ():
-        if sum(map(bool, map(re.compile(pattern).fullmatch, lines))) > 0.8 * len(lines):
+    kinds = [kind for kind, pattern in _STARTS.items() if pattern.match(start)]
+    for kind, pattern in _LINES.items() if len(lines) >= _FEWEST_LINES else ():
+        if sum(map(bool, map(pattern.fullmatch, lines))) > 0.8 * len(lines):
             kinds.append(kind)
     if kinds:
         raise InputError(

@@ -5,7 +5,7 @@ Wrapped lines stop in mid-sentence, and just where the next word would have pass
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,13 +17,16 @@ _LEAST_RUNNING = 0.2  # the share of a wrapped text's breaks that are in mid-sen
 _LEAST_FULL = 0.85  # the share of those that end a full line
 _MOST_UNMARKED = 0.2  # the share of paragraphs with no blank line after them, where blank lines are what ends one
 _FEWEST_BARE_BREAKS = 3  # text with no punctuation has only its shape to go by
-_SHORT_TEXT = 500
+_SHORT_TEXT = 500  # in a longer one, a break after a stop or before a capital is not looked at
 
 _STOPS = ".!?…。！？؟۔।॥։።"
 _CLOSERS = "\"'”’»)]」』）*_"
 _SENTENCE_END = re.compile(rf"[{_STOPS}][{re.escape(_CLOSERS)}]*(?:\s|$|(?<=[。！？]))")
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)]) +\S")
-_MAY_RUN_ON = re.compile(r"\n(?<![.!?:\n]\n)(?![\nA-Z])")  # a quick test, which most unwrapped texts fail
+_ANY_BREAK = re.compile(r"\n(?=(.*))")
+AFTER_A_PARAGRAPH = ".!?:\n"
+"""A text is not wrapped if all its line breaks follow one of these."""
+_IN_MID_SENTENCE = re.compile(rf"\n(?<![{AFTER_A_PARAGRAPH}]\n)(?=([^\nA-Z].*))")
 
 
 class Wrapping(NamedTuple):
@@ -43,14 +46,17 @@ class Wrapping(NamedTuple):
 
 def wrapping_of(sample: str) -> Wrapping | None:
     """None if the text does not look wrapped."""
-    lines = [line.strip() for line in sample[:SAMPLE_CHARACTERS].split("\n")]
+    sample = sample[:SAMPLE_CHARACTERS]
+    if len(sample) > _WIDEST * (sample.count("\n") + 1):
+        return None
+    lines = [line.strip() for line in sample.split("\n")]
     breaks = [pair for pair in pairwise(lines) if all(pair)]
     running = [pair for pair in breaks if _runs_on(*pair)]
     if not running or len(running) < _LEAST_RUNNING * len(breaks):
         return None
     width = _quantile([len(line) for line in lines if line], 0.98)
     reaches = [_reach(*pair) for pair in running]
-    is_punctuated = _SENTENCE_END.search(sample, 0, SAMPLE_CHARACTERS) is not None
+    is_punctuated = _SENTENCE_END.search(sample) is not None
     full = _NEARLY_FULL * width if is_punctuated else width + 1
     if not _NARROWEST <= width <= _WIDEST or _quantile(reaches, 1 - _LEAST_FULL) < full:
         return None
@@ -66,16 +72,20 @@ def unwrapped(text: str, reading: str = "auto") -> str:
     """With spaces for the line breaks inside paragraphs, so that no offset moves. `reading` is `input.lines`."""
     if reading == "documents" or "\n" not in text:
         return text
-    if reading == "auto" and len(text) > _SHORT_TEXT and not _MAY_RUN_ON.search(text):
+    if reading == "auto" and len(text) > _SHORT_TEXT and not _IN_MID_SENTENCE.search(text):
         return text
     wrapping = Wrapping() if reading == "wrapped" else wrapping_of(text)
-    return "".join(_with_breaks(text.split("\n"), wrapping.joins if wrapping else _splits_a_sentence))
-
-
-def _with_breaks(lines: list[str], joins: Callable[[str, str], bool]) -> Iterator[str]:
-    for line, pair in zip(lines, pairwise(map(str.strip, lines)), strict=False):
-        yield line.replace("\r", " ") + " " if joins(*pair) else line + "\n"
-    yield lines[-1]
+    joins = wrapping.joins if wrapping else _splits_a_sentence
+    pieces: list[str] = []
+    done = 0
+    for found in (_ANY_BREAK if wrapping or len(text) <= _SHORT_TEXT else _IN_MID_SENTENCE).finditer(text):
+        at = found.start()
+        line = text[text.rfind("\n", 0, at) + 1 : at]
+        if joins(line.strip(), found[1].strip()):
+            n_breaks = 1 + line.endswith("\r")
+            pieces += text[done : at + 1 - n_breaks], " " * n_breaks
+            done = at + 1
+    return "".join([*pieces, text[done:]])
 
 
 def _splits_a_sentence(line: str, following: str) -> bool:

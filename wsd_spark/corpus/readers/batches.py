@@ -13,6 +13,7 @@ from wsd_spark.arrays import Array, offsets_of
 BATCH_BYTES = 1 << 20
 _MAX_JOINED = 4096
 _HOLES = pa.list_(pa.int32())
+_SCHEMA = pa.schema({"id": pa.string(), "title": pa.string(), "text": pa.string(), "holes": _HOLES})
 
 
 class Document(NamedTuple):
@@ -24,7 +25,7 @@ class Document(NamedTuple):
 
 def documents_batch(ids: pa.Array, titles: pa.Array, texts: pa.Array, holes: pa.Array | None = None) -> pa.RecordBatch:
     holes = pa.nulls(len(texts), _HOLES) if holes is None else holes
-    return pa.record_batch([ids, titles, texts, holes], Document._fields)
+    return pa.RecordBatch.from_arrays([ids, titles, texts, holes], schema=_SCHEMA)
 
 
 def documents_in(batch: pa.RecordBatch) -> Iterator[Document]:
@@ -63,9 +64,20 @@ def _strings(values: Iterable[str]) -> pa.Array:
     return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
+def content_of(texts: pa.Array) -> tuple[Array, Array]:
+    """Where each string starts and the last ends, and their bytes."""
+    _, bounds, content = texts.buffers()
+    offsets = np.frombuffer(bounds, np.int32)[texts.offset : texts.offset + len(texts) + 1]
+    return offsets - offsets[0], np.frombuffer(content, np.uint8)[offsets[0] : offsets[-1]]
+
+
 def has_text(texts: pa.Array) -> Array:
     """Which strings hold more than white space."""
-    return (np.asarray(pc.binary_length(texts)) > 0) & ~np.asarray(pc.utf8_is_space(texts))
+    return (np.diff(content_of(texts)[0]) > 0) & ~pc.utf8_is_space(texts).to_numpy(zero_copy_only=False)
+
+
+def blanks(count: int) -> pa.Array:
+    return pa.StringArray.from_buffers(count, pa.py_buffer(np.zeros(count + 1, np.int32)), pa.py_buffer(b""))
 
 
 def numbered(prefix: str, numbers: Array) -> pa.Array:
@@ -77,11 +89,12 @@ def evened(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     held: list[pa.RecordBatch] = []
     size = 0
     for batch in batches:
-        n_slices = max(batch["text"].nbytes // BATCH_BYTES, 1)
+        n_bytes = batch["text"].nbytes
+        n_slices = max(n_bytes // BATCH_BYTES, 1)
         step = max(-(-len(batch) // n_slices), 1)
         for start in range(0, len(batch), step):
-            held.append(batch.slice(start, step))
-            size += held[-1]["text"].nbytes
+            held.append(batch.slice(start, step) if n_slices > 1 else batch)
+            size += held[-1]["text"].nbytes if n_slices > 1 else n_bytes
             if size >= BATCH_BYTES * 3 // 4 or len(held) >= _MAX_JOINED:
                 yield pa.concat_batches(held)
                 held, size = [], 0

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.config.input import InputSettings
-from wsd_spark.corpus.readers.batches import Document, batched, documents_batch, has_text, numbered
+from wsd_spark.corpus.readers.batches import Document, batched, blanks, documents_batch, has_text, numbered
 from wsd_spark.corpus.spans import MAX_RECORD_BYTES, Span, text_blocks, too_long
 from wsd_spark.corpus.tally import Tally
 from wsd_spark.text.wrapping import SAMPLE_CHARACTERS, Wrapping, wrapping_of
@@ -48,7 +48,7 @@ def _line_batches(blocks: Iterable[bytes], span: Span, tally: Tally) -> Iterator
         ids = numbered(span.prefix(), kept + first)
         texts = lines if len(kept) == len(lines) else lines.take(kept)
         first += len(lines)
-        yield documents_batch(ids, pa.repeat("", len(kept)), texts)
+        yield documents_batch(ids, blanks(len(kept)), texts)
 
 
 def _lines(block: bytes) -> pa.Array:

@@ -1,7 +1,6 @@
 """Knowing a section of references or links by its shape, in any language."""
 
 import re
-from itertools import compress
 
 from wsd_spark.corpus.wikitext.gaps import GAP, without_gaps
 
@@ -11,9 +10,10 @@ _USUAL_CITATION, _LONGEST_CITATION = 150, 1000
 
 _TAG = re.compile(r"</?[a-z][^<>]*+>")
 _LINK = re.compile(r"\[\[[^][]*+(?:\[\[[^][]*+\]\][^][]*+)*+\]\]")
+_NO_WORDS = re.compile(r"[^\w[]*+(?:\[\[[^][]*+\]\]\W*+)?")
 _LETTER = re.compile(r"[^\W\d_]")
-_ADDRESS = re.compile(r"//|\bIS[BS]N\b|\bdoi:")
-_YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)")
+_ADDRESSES = "//", "ISBN", "ISSN", "doi:"
+_YEAR = re.compile(r"[12](?<!\d\d)[04-9]\d\d(?!\d)")
 _TITLE = re.compile(r"''+(?:[^']|'(?!'))++''+|[\"“„«『《「][^\"“”„«»『』《》「」]++[\"”“»』》」]")
 _AUTHOR = re.compile(r"[^\W\d_][\w'’-]++,? [^\W\d_]\.|[^.()]{3,40}\(\d{4}\w?\)[.,:] ")
 _CLAUSE = re.compile(r"(?<![^\W\d_])(?:[^\W\d_]++ ){3}[^\W\d_]++|[\u3041-\u3096][^\W\d]{0,20}。|[\u4e00-\u9fff]{16}")
@@ -23,10 +23,12 @@ def is_apparatus(body: str) -> bool:
     """Whether a section's wikitext, with its templates as gaps, is empty or is mostly a list of works or of links."""
     items = []
     n_prose = 0
-    for line in _TAG.sub("", body).split("\n"):
+    for line in filter(None, _TAG.sub("", body).split("\n")):
         if line.startswith(("*", "#")):
             items.append(line.lstrip("*#: "))
-        elif line.startswith(";") or not _LETTER.search(words := _LINK.sub("", line)):
+        elif (
+            not line or line[0] == ";" or _NO_WORDS.fullmatch(line) or not _LETTER.search(words := _LINK.sub("", line))
+        ):
             continue
         elif len(words) <= _LONGEST_CITATION and _is_citation(line, words) and not _has_clause(words):
             items.append(line)
@@ -35,10 +37,20 @@ def is_apparatus(body: str) -> bool:
     if not items:
         return not n_prose
     weights = [max(len(item), _USUAL_CITATION) for item in items]  # a few sentences outweigh many names
-    return 2 * sum(compress(weights, map(_is_reference, items))) >= sum(weights)
+    wanted = spare = sum(weights) / 2
+    for item, weight in zip(items, weights, strict=True):
+        if _is_reference(item):
+            wanted -= weight
+        else:
+            spare -= weight
+        if wanted <= 0 or spare < 0:
+            break
+    return wanted <= 0
 
 
 def _is_reference(item: str) -> bool:
+    if item.startswith(("[http", "http")) or _NO_WORDS.fullmatch(item):
+        return True
     words = without_gaps(_LINK.sub("", item)).strip()
     is_bare = not _LETTER.search(words) or (item.startswith(GAP) and len(words) <= _LONGEST_REMARK)
     return is_bare or (len(words) <= _LONGEST_CITATION and _is_citation(item, words))
@@ -46,12 +58,13 @@ def _is_reference(item: str) -> bool:
 
 def _is_citation(item: str, words: str) -> bool:
     """`words` are those outside links."""
-    if words.lstrip("'\" ").startswith(("[", "http")) and _ADDRESS.search(words):
+    has_address = any(map(words.__contains__, _ADDRESSES))
+    if has_address and words.lstrip("'\" ").startswith(("[", "http")):
         return True
     has_year = _YEAR.search(item) is not None
     if has_year and _AUTHOR.match(words):
         return True
-    return bool(_ADDRESS.search(words) or (has_year and _TITLE.search(item))) and not _has_clause(words)
+    return bool(has_address or (has_year and _TITLE.search(item))) and not _has_clause(words)
 
 
 def _has_clause(item: str) -> bool:

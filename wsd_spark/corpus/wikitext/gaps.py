@@ -1,6 +1,7 @@
 """Marks for where something was dropped, so that the punctuation around it can be mended. XML cannot hold them."""
 
 import re
+from functools import lru_cache
 
 GAP = "\x01"
 _DIGITS = "".join(map(chr, range(0x10, 0x1A)))
@@ -14,10 +15,12 @@ _FROM_DIGITS = str.maketrans(_DIGITS, "0123456789")
 _ANY = re.compile(f"[{GAPS}]+")
 
 
+@lru_cache(maxsize=1000)
 def numbered_gap(number: int) -> str:
     return GAP + str(number).translate(_TO_DIGITS)
 
 
+@lru_cache(maxsize=1000)
 def number_of(digits: str) -> int:
     return int(digits.translate(_FROM_DIGITS))
 

@@ -27,6 +27,7 @@ _ADDRESS = re.compile(r"://|\.(?:jpe?g|png|gif|svg|og[gva]|mp3|wav|mid|pdf|html?
 _PHONETIC = re.compile(r"\A/.*/\Z|\A\[[^[].*\]\Z|[\u0250-\u0258\u025a-\u02af\u02c8\u02cc\u02d0]")
 _PHONETIC_NAME = re.compile(r"(?:ipa|api|afi|мфа)c?\b|respell", re.IGNORECASE)
 _WRITTEN_OUT = re.compile(r"(?:[^\W_]|[ .'’-]){2,30}")
+_QUOTABLE = re.compile(rf"\|\s*+(?:(?:1|{'|'.join(_TEXT_KEYS)})\s*+=|[^|=]{{{_SHORTEST_SENTENCE}}})", re.I)
 _SENTENCE_END = re.compile(r"[.!?…。！？][\W_]{0,4}\Z")
 
 
@@ -48,6 +49,11 @@ def words_of(name: str, arguments: Arguments) -> str:
 
 def is_pronunciation(name: str, arguments: Arguments) -> bool:
     return bool(_PHONETIC_NAME.match(name) or _PHONETIC.search(arguments.get(1)))
+
+
+def may_quote(arguments: str) -> bool:
+    """A quick test for `quotation`, on arguments that are not parsed yet."""
+    return len(arguments) > _SHORTEST_SENTENCE and _QUOTABLE.search(arguments) is not None
 
 
 def quotation(arguments: Arguments, is_announced: bool) -> str:

@@ -25,6 +25,10 @@ def _constant(text: str) -> Renderer:
     return lambda _: text
 
 
+def nothing(_: Arguments) -> str:
+    return GAP
+
+
 def _joined(separator: str, stop: int | None = None) -> Renderer:
     return lambda arguments: separator.join(filter(None, arguments.values[:stop]))
 
@@ -109,9 +113,9 @@ _BY_NAMES: dict[str, Renderer] = {
     "plural:": lambda arguments: arguments.get(2) if arguments.get(1) == "1" else arguments.get(3, 2),
     "grammar:, gender:": _argument(2),
     # Notes, which most Wikipedias have copied under these names. They stand for nothing, wherever they are put.
-    "sfn, sfnp, sfnm, efn, efn-ua, efn-lr, refn, rp, harv, harvnb, ref, note, ref label, note label": _constant(GAP),
-    "citation needed, fact, dead link, webarchive, wayback, anchor, flagicon, #tag:, defaultsort:": _constant(GAP),
-    "audio, cite, hatnote, main, main article, see also, further, about": _constant(GAP),
+    "sfn, sfnp, sfnm, efn, efn-ua, efn-lr, refn, rp, harv, harvnb, ref, note, ref label, note label": nothing,
+    "citation needed, fact, dead link, webarchive, wayback, anchor, flagicon, #tag:, defaultsort:": nothing,
+    "audio, cite, hatnote, main, main article, see also, further, about": nothing,
     # Formatting
     "nowrap, nobr, nobreak, small, smaller, big, larger, large, midsize, nobold, noitalic, em, strong, b, i, u": _FIRST,
     "sc, smallcaps, small caps, smallcaps all, sup, sub, var, mvar, code, kbd, samp, mono, tt, underline": _FIRST,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from wsd_spark.corpus.wikitext.gaps import GAP, without_gaps
 from wsd_spark.corpus.wikitext.nesting import resolve
@@ -21,6 +22,7 @@ _LIKE_A_CATEGORY = re.compile(r"\n(?:\[\[[^][|:\n]++:[^][\n ][^][\n]*+\]\] *+)++
 _SISTER_PROJECT = re.compile(r"\A(?:[a-z]++:)++")
 
 
+@lru_cache(maxsize=4096)
 def normal_name(name: str) -> str:
     """A namespace, template or heading as MediaWiki compares it, and with no case."""
     return " ".join(without_gaps(name).replace("_", " ").lower().split())
@@ -35,8 +37,10 @@ class Links:
     def render(self, text: str) -> str:
         text = text if self._knows_names else _LIKE_A_CATEGORY.sub("\n", text)
         text = "".join(filter(None, _PLAIN.split(text)))  # nearly all links, with no call into Python for each
+        if "[" not in text and "]" not in text:
+            return text
         text = _EXTERNAL.sub(lambda match: match[1] or GAP, text)
-        text = _CLOSING_SINGLE.sub(r"[\1&#93;", _OPENING_SINGLE.sub("&#91;[[", text))
+        text = _CLOSING_SINGLE.sub(lambda match: f"[{match[1]}&#93;", _OPENING_SINGLE.sub("&#91;[[", text))
         return resolve(text, "[[", "]]", self._text_of)
 
     def _text_of(self, link: str) -> str:

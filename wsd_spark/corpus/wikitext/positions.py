@@ -33,7 +33,7 @@ def position_of(before: str, after: str) -> Position:
         return Position.announced
     if not following and not own:
         return Position.apart
-    if not own or _AFTER_A_SENTENCE.search(own):
+    if not own or _AFTER_A_SENTENCE.search(own[-8:]):
         goes_on = _GOES_ON.match(following)
         return Position.word if goes_on and not (goes_on[1] or "").isupper() else Position.between
     if not _BEFORE_A_WORD.search(own[-7:]):

@@ -19,6 +19,7 @@ _TABLE_EDGE = re.compile(rf"\n(?:[ \t:{GAPS}]*+(\{{\|)[^\n]*+|[ \t{GAPS}]*+\|\}}
 _HTML_TABLE_EDGE = re.compile(r"<(?i:(table)\b[^<>]*+|/table\s*+)>")
 _SWITCH = re.compile(r"__[^\W\d_a-z]{3,30}+(?:_[^\W\d_a-z]{1,30}+){0,4}__")
 _URL = re.compile(r"https?://[^\s<>\"()]*[^\s<>\"().,;:]")
+_VARIANTS_OPENING = re.compile(r"-\{(?!\{)")
 _VARIANTS = re.compile(r"-\{(?:([A-Za-z]{1,3})\|)?\s*+(?:[a-z-]++:([^{};]*+))?([^{}]*+)\}-")
 
 
@@ -39,15 +40,20 @@ class Prose:
     def __call__(self, wikitext: str, title: str = "", timestamp: str = "") -> Article:
         templates = Templates(self._renderers, title, timestamp)
         text = tags.drop_opaque(repaired(wikitext))
-        # A choice of variants may hold a template, or have a bar that would divide one's arguments.
-        text = _first_variants(templates.render_known(_first_variants(text)))
-        text = _drop_tables(_drop_tables(f"\n{text}\n", _TABLE_EDGE), _HTML_TABLE_EDGE)
+        if _VARIANTS_OPENING.search(text):  # they may hold a template, or a bar that would divide one's arguments
+            text = _first_variants(templates.render_known(_first_variants(text)))
+        else:
+            text = templates.render_known(text)
+        text = _drop_tables(f"\n{text}\n", _TABLE_EDGE) if "{" in text else f"\n{text}\n"
+        text = _drop_tables(text, _HTML_TABLE_EDGE) if "<" in text else text
         text = templates.render_unknown(self._plain(self._sections.bodies(text)), self._plain)
         text, holes = paragraphs(text)
         return Article(text, [hole.offset for hole in holes], [templates.name(hole.template) for hole in holes])
 
     def _plain(self, text: str) -> str:
-        return _URL.sub(GAP, _SWITCH.sub("", tags.strip_html(self._links.render(text))))
+        text = tags.strip_html(self._links.render(text))
+        text = _SWITCH.sub("", text) if "_" in text else text
+        return _URL.sub(GAP, text) if "/" in text else text
 
 
 def _drop_tables(text: str, edges: re.Pattern[str]) -> str:

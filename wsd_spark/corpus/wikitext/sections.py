@@ -24,7 +24,7 @@ _WHEN_CLOSING = """
     bibliographie, annexes, källor, litteratur, literatur, quellen, notas, bibliografía, fuentes, note, bibliografia,
     bronnen, literatuur, литература, источники, література, джерела, източници, مصادر, 来源
 """
-_HEADING = re.compile(rf"\n(={{1,6}}+)([^\n]*=(?=[ \t{GAPS}]*+\n)|[^=\n]++==++)[ \t{GAPS}]*+")  # text may follow
+_HEADING = re.compile(rf"\n=(={{0,5}}+)([^\n]*=(?=[ \t{GAPS}]*+\n)|[^=\n]++==++)[ \t{GAPS}]*+")  # text may follow
 _LIST_ITEM = re.compile(r"\n[*#:;][^\n]*+")
 
 
@@ -48,7 +48,7 @@ class Sections:
         closing = []
         dropped_level = doubtful_level = 0
         for marks, title, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-            level = len(marks)
+            level = len(marks) + 1
             name = normal_name(title.strip("=' :"))
             if 0 < dropped_level < level:
                 continue

@@ -12,10 +12,11 @@ _DROPPED = """ref references math chem ce gallery imagemap timeline score hiero 
     source pre includeonly templatedata templatestyles categorytree inputbox indicator charinsert dynamicpagelist
     pagelist pages pagequality script style rt rp"""
 _BLOCKS = "p div blockquote center poem ul ol li dl dt dd hr h1 h2 h3 h4 h5 h6 tr td th caption tbody thead"
-_INLINE = """a abbr b bdi bdo big cite code data del dfn em font i ins kbd mark noinclude onlyinclude q rb ruby s samp
-    section small span strike strong sub sup time tt u var wbr nowiki ref references br"""
+_INLINE = """a abbr b bdi bdo big cite code data del dfn em font i img ins kbd mark noinclude onlyinclude q rb ruby s
+    samp section small span strike strong sub sup time tt u var wbr nowiki ref references br"""
 
 _OPAQUE = re.compile(rf"<(?:!--|({'|'.join(_LITERAL + _DROPPED.split())})(?=[\s/>])[^<>]*+>)", re.IGNORECASE | re.ASCII)
+_SIMPLE_REFERENCE = re.compile(r"<ref(?<!<nowiki><ref)(?: [^<>]*+)?(?:(?<=/)>|>[^<]*+</ref>)")
 _CLOSERS = {name: re.compile(rf"</{name}\s*+>", re.IGNORECASE) for name in _LITERAL + _DROPPED.split()}
 # Attributes must hold "=", so that "a<b and c>d" stays text.
 _TAG = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*+)(?:\s[^<>=]*+=[^<>]*+|[\s/\\]*+)>")
@@ -30,6 +31,7 @@ _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]
 
 def drop_opaque(text: str) -> str:
     """Remove comments and the tags whose content is not prose. No other markup counts inside them."""
+    text = _SIMPLE_REFERENCE.sub(GAP, text)  # nearly all that is dropped, with no call into Python for each
     output, position = [], 0
     unclosed: set[str] = set()  # searching again for a closer that is not there would be quadratic
     while opening := _OPAQUE.search(text, position):

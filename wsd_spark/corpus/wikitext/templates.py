@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from wsd_spark.config.input import PLACEHOLDER
 from wsd_spark.corpus.wikitext import guessing, inline
 from wsd_spark.corpus.wikitext.arguments import Arguments, Renderer, arguments_in, name_and_rest
-from wsd_spark.corpus.wikitext.gaps import GAP, NUMBERED, number_of, numbered_gap
+from wsd_spark.corpus.wikitext.gaps import GAP, GAPS, NUMBERED, number_of, numbered_gap
 from wsd_spark.corpus.wikitext.links import normal_name
 from wsd_spark.corpus.wikitext.nesting import resolve
 from wsd_spark.corpus.wikitext.positions import REACH, Position, position_of
@@ -16,6 +16,7 @@ _PARAMETER = re.compile(r"\{\{\{[^{}|]*+(?:\|([^{}]*+))?\}\}\}")
 _TITLE_WORDS = "PAGENAME", "FULLPAGENAME", "BASEPAGENAME", "SUBPAGENAME", "PAGENAMEBASE"
 _DATE_WORDS = {"YEAR": slice(0, 4), "ISOYEAR": slice(0, 4), "MONTH": slice(5, 7), "DAY": slice(8, 10)}
 _LONGEST_TITLE = 255
+_ALONE = re.compile(rf"(?:(?<=\n)|(?<=\n[*:])|(?<=\n[*:] ))[{GAPS} ]++\n")
 _SPACED_LETTER = re.compile(r"[\w](?<![\u0e00-\u9fff])")
 
 Renderers = Callable[[str], Renderer | None]
@@ -66,6 +67,8 @@ class Templates:
     def _text_of(self, template: str) -> str:
         name, rest = name_and_rest(template)
         renderer = self._renderer(name)
+        if renderer is inline.nothing:
+            return GAP
         if text := renderer(arguments_in(rest)) if renderer else self._magic.get(name):
             # An equals sign in the result must not name an argument of an enclosing template; those in tags cannot.
             return text if "<" in text else text.replace("=", "&#61;")
@@ -73,10 +76,13 @@ class Templates:
         return numbered_gap(len(self._unknown) - 1)
 
     def _in_place_of(self, plain: Callable[[str], str], gap: re.Match[str]) -> str:
+        number = number_of(gap[1])
+        if _ALONE.match(gap.string, gap.start()) and not guessing.may_quote(self._unknown[number][1]):
+            return GAP  # most are boxes and notices, which this spares the rest
         before = gap.string[max(gap.start() - REACH, 0) : gap.start()]
         after = gap.string[gap.end() : gap.end() + REACH]
         position = position_of(before, after)
-        if text := self._guess(number_of(gap[1]), position):
+        if text := self._guess(number, position):
             lead = "a " if position in (Position.word, Position.aside, Position.last) else "\n"
             inner = self.render_unknown(lead + plain(text) + after[:1], plain)
             return inner[len(lead) : len(inner) - len(after[:1])]
@@ -86,7 +92,7 @@ class Templates:
 
     def _guess(self, number: int, position: Position) -> str:
         name, rest = self._unknown[number]
-        if position in (Position.apart, Position.announced) and not rest.startswith("|"):
+        if position == Position.attached and len(name) > 1:
             return ""
         arguments = arguments_in(rest)
         if position in (Position.apart, Position.announced):

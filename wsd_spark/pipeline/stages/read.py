@@ -1,17 +1,18 @@
 """The stage that reads the input and tokenises it, once. Each part numbers its own words."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from zlib_ng import zlib_ng as zlib
 
 from wsd_spark import storage
 from wsd_spark.arrays import Array, offsets_of
 from wsd_spark.config.settings import Settings
 from wsd_spark.corpus.inputs import InputPlan, Part, read_part
+from wsd_spark.corpus.readers.batches import content_of
 from wsd_spark.corpus.tally import Tally
 from wsd_spark.pipeline.runtime.buckets import Bucket, join_buckets, read_file, write_file
 from wsd_spark.pipeline.runtime.work import Stage, Work, digest
@@ -105,9 +106,8 @@ def _tokenise(stage: Stage, settings: Settings, name: str, batches: Iterable[pa.
 
 
 def _checksum(texts: pa.Array, so_far: int) -> int:
-    _, bounds, content = texts.buffers()
-    offsets = np.frombuffer(bounds, np.int32)[texts.offset : texts.offset + len(texts) + 1]
-    return zlib.crc32(content[offsets[0] : offsets[-1]], zlib.crc32(np.diff(offsets).data, so_far))
+    offsets, content = content_of(texts)
+    return zlib.crc32(content.data, zlib.crc32(np.diff(offsets).data, so_far))
 
 
 def _pack(batch: Batch) -> Bucket:
