@@ -89,7 +89,7 @@ def test_an_enterprise_dump_is_read_in_its_archive(read, cases, tmp_path):
 
 @pytest.mark.parametrize(
     ("column", "text"),
-    [("Post.Body", "A bank."), ("turns.said", "Hello there.\nGood day."), ("tokens", "a river bank")],
+    [("Post.Body", "A bank."), ("turns.said", "Hello there.\n\nGood day."), ("tokens", "a river bank")],
 )
 def test_nested_columns(read, save, tmp_path, column, text):
     turns = [{"said": "Hello there."}, {"said": "Good day."}]
@@ -106,7 +106,8 @@ def test_nested_columns(read, save, tmp_path, column, text):
     [
         ("<h1>Banks</h1><script>x()</script><ul><li>One<li>Two\n more</ul>", "Banks\nOne\nTwo more"),
         ("It was fine.<br /><br />Then it sank &amp; burnt.", "It was fine.\nThen it sank & burnt."),
-        ('<p>A dam<sup class="mw-ref">[1]</sup>.</p><table class="infobox"><td>x</table>', "A dam."),
+        ('<p>A dam<sup class="mw-ref">[1]</sup>.<table><td>x</table><h2>Zie</h2><li><a>Weir</a>', "A dam."),
+        ("If x<y, it pays.<br />Use the <script> tag.", "If x<y, it pays.\nUse the <script> tag."),
         ("A '''weir''' is a [[dam]].\n[[Kategorie:Wehr]]", "A weir is a dam."),
         ("If a<b and c>d, take x[[1]] or {{ y }}.", "If a<b and c>d, take x[[1]] or {{ y }}."),
     ],

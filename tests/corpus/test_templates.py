@@ -39,6 +39,9 @@ WIKITEXT = {
     "Es falso{{cita req|mayo de 2010}}, dijo.{{nota|Una nota larga sobre esto.}}": "Es falso, dijo.",
     "{{Aviso|historia|mayo de 2010}}\n{{S|comuni}}\n{{W|musica|marzo 2010}}\nTexto.": "Texto.",
     "Scrisse:\n{{q|Il fiume scorre lento verso il mare.|Rossi}}": "Scrisse:\nIl fiume scorre lento verso il mare.",
+    "Город {{нет АИ|12|03|2015}} стоит {{odn|Kowalski|2001|s=12}} на {{NL-vlag}} реке.": "Город стоит на реке.",
+    "ועבד ב{{קישור|בנק אנגליה}} שנים": "ועבד בבנק אנגליה שנים",
+    "{{Kursiv|Der Spiegel}} Online, en el siglo {{sig|XVI||s}}.": "Der Spiegel Online, en el siglo XVI.",
     "A {{x|b {{y|c}} {{z}} d}} e.": "A b c d e.",
     "The sound {{IPA|/k/}} is hard.": "The sound /k/ is hard.",
     "It {{#if:|was|is}} {{#switch:b|a=old|b=new}} if <math>n+1</math> is.": "It is new if n+1 is.",
@@ -51,6 +54,33 @@ WIKITEXT = {
     "Text.\n== A ==\n* [[Weir]]\n== B ==\nMore.": "Text.\nWeir\nMore.",
     "A [[dam]].&lt;ref&gt;Smith&lt;/ref&gt; ==Use== It holds water.": "A dam.\nIt holds water.",
 }
+
+
+SENTENCES = [
+    "In 1950 she starred in ''The River'' with John Smith. She died in Paris in 1990.",
+    "В 1975 году вышел фильм «Берег», посвящённый писателю.",
+    "Sein Roman ''Die Bank'' erschien 1950 bei Suhrkamp in Frankfurt.",
+    "1950年，他出版了《红楼梦研究》，获得好评。",
+    "उन्होंने 1950 में ''गोदान'' नामक उपन्यास लिखा जो बहुत लोकप्रिय हुआ।",
+]
+CITATIONS = [
+    "Ahmet Yılmaz, Osmanlı Tarihi, İstanbul, 1999.",
+    "Virtanen, Matti: Suomen historia. Helsinki: Otava, 1999.",
+    "김철수, 한국사 연구, 민음사, 1999.",
+    "Trần Trọng Kim, ''Việt Nam sử lược'', Nhà xuất bản văn hóa thông tin, 1999.",
+    "Hans Meier: ''Die Bank.'' Beck, München 1999.",
+]
+
+
+@pytest.mark.parametrize("marker", ["", "* "])
+@pytest.mark.parametrize("sentence", SENTENCES)
+def test_a_last_section_of_sentences_stays(sentence, marker):
+    assert article(f"Lead.\n== X ==\n{marker}{sentence}").text == "Lead.\n" + sentence.replace("''", "")
+
+
+@pytest.mark.parametrize("citation", CITATIONS)
+def test_a_last_list_of_works_goes(citation):
+    assert article(f"Lead.\n== X ==\n* {citation}").text == "Lead."
 
 
 @pytest.mark.parametrize(("name", "expected"), DUMPS.items())

@@ -51,6 +51,19 @@ def test_a_sentence_a_line_stays_as_it_is(read, save, change):
     assert "Text files read as a document a line (input.lines): 1" in corpus.tally.lines()
 
 
+def test_snippets_of_one_length_stay_apart(read, save):
+    lines = [textwrap.shorten(text[20:].lower(), 80, placeholder="").rstrip(".") for text in paragraphs(200)]
+    assert read(save("a.txt", "\n".join(lines)))["text"] == lines
+
+
+@pytest.mark.parametrize("change", [str, str.upper])
+def test_widths_may_vary_and_sentences_may_follow(read, save, change):
+    texts = list(map(change, paragraphs(300)))
+    wrapped = [textwrap.fill(text, 60 + 20 * (number // 10 % 2)) for number, text in enumerate(texts)]
+    sentences = [f"Sentence {number} ends here." for number in range(1500)]
+    assert read(save("a.txt", "\n\n".join([*wrapped, "\n".join(sentences)])))["text"] == texts + sentences
+
+
 def test_wrapping_can_be_declared(read, save):
     assert read(save("a.txt", "One.\nTwo.\n\nThree.\n"), lines="wrapped")["text"] == ["One. Two.", "Three."]
 

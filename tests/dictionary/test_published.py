@@ -32,7 +32,12 @@ def test_a_bad_token_is_skipped_and_counted(cases, name, good):
     notes = []
     words, vectors = read_word2vec(str(cases / name), Tokeniser(), notes.append)
     assert (words, vectors.shape) == (good.split(), (len(words), 4))
-    assert "blank or not UTF-8 (1)" in notes[0]
+    assert "not UTF-8 or not finite (1)" in notes[0]
+
+
+def test_a_blank_token_may_come_first(tmp_path):
+    (tmp_path / "a.txt").write_text(" 1 2\nbank 1 2\nriver nan 4\n")
+    assert read_word2vec(str(tmp_path / "a.txt"), Tokeniser(), print)[0] == ["bank"]
 
 
 @pytest.mark.parametrize("is_stated", [False, True])

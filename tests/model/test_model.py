@@ -243,3 +243,12 @@ def test_a_line_break_in_mid_sentence_changes_no_answer(window_model):
     assert window_model.disambiguate("bank", broken) == window_model.disambiguate("bank", whole)
     assert window_model.tag([broken]) == window_model.tag([whole])
     assert not window_model.disambiguate("bank", whole.replace(" bank", "\n\nbank")).has_evidence
+
+
+def test_a_frame_has_the_tags_and_the_inventory_has_the_senses(model):
+    texts = [sentence("bank", 0), None, sentence("rock", 2)]
+    tags = [(at, *tag, tag.fit) for at, own in enumerate(model.tag(texts)) for tag in own]
+    assert list(model.tag_frame(texts).drop(columns="name").itertuples(index=False)) == tags
+    assert list(model.tag_frame([]).columns) == list(model.tag_frame(texts).columns)
+    rows = model.inventory().drop(columns=["word", "count"]).itertuples(index=False)
+    assert list(rows) == [sense for word in model for sense in model.senses(word)]

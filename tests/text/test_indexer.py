@@ -1,10 +1,11 @@
 from collections import defaultdict
 from itertools import count
+from unittest.mock import patch
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wsd_spark.text.indexer import Indexer
+from wsd_spark.text.indexer import Indexer, growing_indexer
 from wsd_spark.text.tokeniser import Tokeniser
 
 
@@ -27,3 +28,11 @@ def test_ids_survive_the_growth_of_the_table():
     indexer, numbers = Indexer(Tokeniser(), int), list(range(300_000))
     for _ in range(2):
         assert indexer.index([" ".join(map(str, numbers))]).tokens[:-1].tolist() == numbers
+
+
+@given(st.lists(st.text("ab .,\n", max_size=80), max_size=3))
+def test_long_texts_are_indexed_in_slices_as_they_would_be_whole(texts):
+    whole = growing_indexer(Tokeniser())[0].index(texts)
+    with patch("wsd_spark.text.indexer._SLICE", 7):
+        sliced = growing_indexer(Tokeniser())[0].index(texts)
+    assert [list(column) for column in sliced] == [list(column) for column in whole]

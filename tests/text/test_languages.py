@@ -17,6 +17,7 @@ def words(text, tokeniser=Tokeniser()):  # noqa: B008
 def test_apostrophes_stay_in_ukrainian_and_belarusian_words(cases):
     assert words((cases / "uk-apostrophe.txt").read_text()) == "сім'я купила м'яч і комп'ютер"
     assert words("Сям’я сказала: 'так'.") == "сям'я сказала так"
+    assert words('ד"ר צה״ל ה"בנק"') == 'ד"ר צה"ל ה בנק'
     assert Tokeniser().spelling("СІМʼЯ") == "сім'я"
 
 

@@ -26,6 +26,9 @@ def test_a_wrapped_paragraph_is_restored(paragraph, width):
     "text",
     [
         "He tied up at the muddy\nbank",
+        "he sat on the bank\nof the river",
+        "He sat on the bank of the\nThames.",
+        "ישבתי על גדת\nהנהר ודגתי.",
         "the muddy\r\nbank of the river.",
         "After a long day of rowing he tied up on the bank of the\nThames at Oxford.",
     ],
@@ -43,6 +46,7 @@ def test_a_stray_break_in_a_sentence_becomes_spaces(text):
         "Bank raises its rates again\nRiver floods the lower town\nCrane falls on a parked car",
         "You need these things\n- a boat\n- two oars.",
         "money loan cash\nbank river",
+        "[10:02] <bob> the bus was late. going tomorrow\n[10:03] <ann> no it was not late at all, was it?",
         "\n".join(f"word{number} is followed by the other words here" for number in range(10, 30)),
         "He tied up at the muddy\n\nbank.",
     ],

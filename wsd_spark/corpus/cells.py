@@ -12,14 +12,16 @@ from wsd_spark.corpus import html
 from wsd_spark.corpus.articles import Articles
 from wsd_spark.corpus.readers.batches import Document, batch_of, content_of, documents_in
 from wsd_spark.corpus.tally import Tally
-from wsd_spark.corpus.wikitext.tags import strip_html, unescape
 from wsd_spark.text.wrapping import AFTER_A_PARAGRAPH, unwrapped
 
-_HTML = re.compile(r"<(?:/(?:p|a|b|i|em|strong|div|span|li|td|h\d|font|body)>|p>|br ?/?>|img +\w+=|a +href=)", re.I)
+_HTML = re.compile(
+    r"<(?:/(?:p|a|b|i|em|strong|div|span|li|td|h\d|font|body|code|blockquote)>|p>|li>|br ?/?>|(?:p|div|img|a) +\w+=)",
+    re.IGNORECASE,
+)
 _WIKI_LINK = re.compile(r"\[\[[^\W_][^][\n]{0,200}+(?<![\d,])\]\]")
-_OTHER_WIKITEXT = re.compile(r"'{3}|\{\{[^\W\d]|<ref[ >]|\n==|\[\[[^][|\n]{1,200}+\|")
+_OTHER_WIKITEXT = re.compile(r"'{3}\w|\{\{[^\W\d]|<ref[ >]|\n==|\[\[[^][|\n]{1,200}+\|")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f]")  # XML has none, and so `wikitext` uses them as marks
-_CHARACTERS_PER_MARK = 500  # at most, for each link of wikitext or each tag of HTML
+_CHARACTERS_PER_SIGN = 500  # at most, in wikitext
 _AS_HTML = "Cells read as HTML (input.markup)"
 _AS_WIKITEXT = "Cells read as wikitext (input.markup)"
 _AS_WRAPPED = "Cells with wrapped lines joined (input.lines)"
@@ -38,12 +40,15 @@ class Cells:
         """
         markup = usual if self._settings.markup == "auto" else self._settings.markup
         markup = _markup_of(document.text) if markup == "auto" else markup
-        if markup == "wikitext":
-            self._tally.readings[_AS_WIKITEXT] += 1
-            return self._articles.prose(document._replace(text=_CONTROLS.sub("", document.text).replace("\r\n", "\n")))
+        if markup == "html" and html.is_too_deep(document.text):
+            markup = "tags"
+        if markup == "wikitext" or (markup == "html" and html.is_from_a_wiki(document.text)):
+            self._tally.readings[_AS_HTML if markup == "html" else _AS_WIKITEXT] += 1
+            text = html.wikitext_of(document.text) if markup == "html" else document.text
+            return self._articles.prose(document._replace(text=_CONTROLS.sub("", text).replace("\r\n", "\n")))
         if markup in ("html", "tags"):
             self._tally.readings[_AS_HTML] += 1
-            text = html.text_of(document.text) if markup == "html" else unescape(strip_html(document.text))
+            text = html.text_of(document.text) if markup == "html" else html.without_tags(document.text)
             lines = unwrapped(text, self._settings.lines).split("\n")
             text = "\n".join(" ".join(words) for words in map(str.split, lines) if words)
             self._tally.skip("no prose", not text)
@@ -75,7 +80,7 @@ class Cells:
 
 
 def _worth_a_look(texts: pa.Array) -> Array:
-    """The rows with a bracket that markup starts with, or with a line that may run on."""
+    """The rows with a character that markup starts with, or with a line that may run on."""
     offsets, content = content_of(texts)
     places = np.flatnonzero((content == ord("\n")) | (content == ord("<")) | (content == ord("[")))
     is_end = (content[places] == ord("\n")) & np.isin(content[places - 1], list(AFTER_A_PARAGRAPH.encode()))
@@ -83,10 +88,11 @@ def _worth_a_look(texts: pa.Array) -> Array:
 
 
 def _markup_of(text: str) -> str:
-    """A few left-overs in a long text are no reason to parse it, which could swallow some of its prose."""
-    least = len(text) / _CHARACTERS_PER_MARK
-    if "[" in text and text.count("[[") >= least and _WIKI_LINK.search(text) and _OTHER_WIKITEXT.search(text):
-        return "wikitext"
-    if "<" not in text or not _HTML.search(text):
-        return "none"
-    return "html" if text.lstrip().startswith("<") or text.count("<") >= least else "tags"
+    """A parser could swallow prose that only mentions markup, or has a few left-overs. Such a text loses its `tags`."""
+    if "[" in text or "{" in text:
+        n_signs = len(_WIKI_LINK.findall(text)) + len(_OTHER_WIKITEXT.findall(text))
+        if n_signs >= max(2, len(text) / _CHARACTERS_PER_SIGN) and ("[[" in text or "</ref>" in text):
+            return "wikitext"
+    if "<" in text and _HTML.search(text):
+        return "html" if text.lstrip().startswith("<") else "tags"
+    return "none"

@@ -13,8 +13,11 @@ BOOKKEEPING = re.compile(
     r"|(?i:(.*[-_.])?(md5|sha\d+|check)sums?(\.txt|\.asc|\.sig|\.gpg)?|.*\.(md5|sha\d+))",
     re.DOTALL,
 )
-_NOTICE = re.compile(r"(readme|licen[cs]e|copying|citation|contributing|changelog)(\.(md|txt|rst|cff|bib))?", re.I)
-_BESIDE_DATA = re.compile(r"stats\.xml|eval\.log|.*\.(py|ya?ml|png|jpe?g|gif|svg)", re.IGNORECASE)
+_NOTICE = re.compile(
+    r"(?i:readme([-_.][a-z]{2})?|licen[cs]e)(\.(md|txt|rst))?"
+    r"|(LICEN[CS]E-[\w.-]+|COPYING|NOTICE|CITATION|CONTRIBUTING|CHANGELOG)(\.(md|txt|rst|cff|bib))?"
+)
+_IN_A_REPOSITORY = re.compile(r"stats\.xml|eval\.log|requirements\.txt|.*\.(py|ya?ml|png|jpe?g|gif|svg)", re.IGNORECASE)
 _BESIDE_SAVED_DATASET = re.compile(r"state\.json|cache-\w+\.arrow")  # a cache holds the same rows again
 
 
@@ -25,9 +28,10 @@ def companions(folder: str, uris: Collection[str]) -> set[str]:
     found = {uri for uri, name in names.items() if _parent(uri) in saved and _BESIDE_SAVED_DATASET.fullmatch(name)}
     notices = {uri for uri, name in names.items() if _NOTICE.fullmatch(name)}
     others = [uri for uri, name in names.items() if uri not in notices and not BOOKKEEPING.fullmatch(name)]
-    if notices and any(files.extension(uri) in BY_EXTENSION for uri in others):
-        return found | notices | {uri for uri in others if _BESIDE_DATA.fullmatch(names[uri])}
-    return found | {uri for uri in notices if others and _parent(uri) == folder.rstrip("/")}
+    if not any(files.extension(uri) in BY_EXTENSION for uri in others):
+        notices = {uri for uri in notices if _parent(uri) == folder.rstrip("/")}
+    tools = {uri for uri in others if _IN_A_REPOSITORY.fullmatch(names[uri])}
+    return found | notices | tools if notices and len(tools) < len(others) else found
 
 
 def _parent(uri: str) -> str:

@@ -1,11 +1,13 @@
 """Values inside others, named as `outer.inner`. In a list of objects, that is the list of their values."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
 _DEEPEST = 8
+_LONGEST_TOKEN = 20
 
 
 def flat_record(record: dict[str, Any], depth: int = 0) -> dict[str, Any]:
@@ -13,7 +15,7 @@ def flat_record(record: dict[str, Any], depth: int = 0) -> dict[str, Any]:
     flat = dict(record)
     for key, value in record.items() if depth < _DEEPEST else ():
         if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
-            value = {inner: [item.get(inner) for item in value] for inner in value[0]}
+            value = {inner: [item.get(inner) for item in value] for inner in dict.fromkeys(chain(*value))}
         if isinstance(value, dict):
             for inner, found in flat_record(value, depth + 1).items():
                 flat.setdefault(f"{key}.{inner}", found)
@@ -35,9 +37,11 @@ def is_list(kind: pa.DataType) -> bool:
     return pa.types.is_list(kind) or pa.types.is_large_list(kind)
 
 
-def joined(items: list[Any]) -> str | None:
-    """A list of paragraphs, or of tokens, as one text. None if it holds something else."""
-    texts = [item for item in items if item is not None]
+def joined(items: list[Any], depth: int = 0) -> str | None:
+    """A list of paragraphs or of tokens, or a list of those, as one text. None if it holds something else."""
+    present = [item for item in items if item is not None]
+    texts = [joined(item, depth + 1) if isinstance(item, list) and depth < _DEEPEST else item for item in present]
     if not all(isinstance(text, str) for text in texts):
         return None
-    return ("\n" if any(" " in text.strip() for text in texts) else " ").join(texts)
+    n_tokens = sum(" " not in text.strip() and len(text) <= _LONGEST_TOKEN for text in map(str, texts))
+    return (" " if 2 * n_tokens > len(texts) else "\n\n").join(map(str, texts))

@@ -7,7 +7,8 @@ from wsd_spark.corpus import files, tables, unsupported
 from wsd_spark.corpus.readers import columnar, dump, wikiextractor
 
 BY_EXTENSION: dict[str, Format] = {**tables.FORMATS, "parquet": "parquet", "pq": "parquet", "wet": "wet"}
-BY_EXTENSION |= {"arrow": "arrow", "arrows": "arrow", "feather": "arrow", "conllu": "conllu", "tar": "jsonl"}
+BY_EXTENSION |= {"arrow": "arrow", "arrows": "arrow", "feather": "arrow", "tar": "jsonl"}
+BY_EXTENSION |= {"conllu": "conllu", "cupt": "conllu"}
 _BY_MAGIC: dict[bytes, Format] = {b"PAR1\x15": "parquet", columnar.ARROW_FILE: "arrow", b"\xff" * 4: "arrow"}
 _TREEBANK = re.compile(r"\s*+(?:#.*+\n)*+1(?:-\d)?(?:\t[^\t\n]++){9}\r?\n")
 _HEAD_BYTES = 1 << 16

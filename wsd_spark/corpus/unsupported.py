@@ -10,10 +10,11 @@ from wsd_spark.errors import InputError
 _ARCHIVES = {"zip", "tgz", "7z", "rar"}
 _EXTENSIONS = """pdf doc docx odt rtf epub mobi html htm xhtml xls xlsx ods pptx ipynb orc avro sqlite sqlite3 db sql
     pkl pickle npy npz h5 hdf5 tfrecord safetensors mbox eml vrt iob tmx xliff xlf tei sgml sgm rdf ttl nt nq srt vtt
-    yaml yml lz4 snappy"""
+    yaml yml tex po ass mrg lz4 snappy"""
 _BY_START = {
-    "HTML": r"<!doctype html|<html\b|<head\b|<body\b",
-    "XML or SGML": r"<(\w[\w:.-]*+)(?:\s[^<>]*+)?>\s*+<\w(?s:.*)</\w|<\w++\s+\w+=\"[^<>]*+>\n",
+    "HTML": r"(?:<!--[^>]*+>\s*+)?(?:<!doctype html|<html\b|<head\b|<body\b|<p>.*</p>)",
+    "XML or SGML": r"<\w[\w:.-]*+(?:\s[^<>]*+)?>(?:\n\s*+)?<\w(?s:.*)</\w|<\w++\s+\w+=\"[^<>]*+>\n",
+    "a table": r"(?=.*[,;\t])(?:\"?\w*+\"?[,;\t])*\"?text\"?(?:[,;\t]\"?\w++\"?)*\n",
     "RTF": r"\{\\rtf",
     "PDF": r"%PDF-",
     "a JSON array": r"\[\s*+\{\s*+\"",
@@ -24,7 +25,7 @@ _BY_START = {
 }
 _BY_LINES = {
     "a table, or a token a line with its annotations": r"[^\t]++\t[^\t]*+\t.*\S.*",
-    "a token a line with its annotations": r"\S++(?:[ \t]\S++){0,4}[ \t](?:O|[BI]-\S++)|\S++\t[A-Z$.,:()]{1,6}",
+    "a token a line with its annotations": r"\S++(?:[ \t]\S++){0,4}[ \t](?:O|[BI]-\S++)|\S++\t\S++",
     "RDF": r"<\w++://\S++ <.* \.",
 }
 _STARTS = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _BY_START.items()}
@@ -46,7 +47,7 @@ def check_extension(uri: str) -> None:
 def check_prose(uri: str, start: str) -> None:
     """For a file that would be read as plain text."""
     start = start[:_SAMPLE_CHARACTERS].replace("\r\n", "\n").lstrip()
-    lines = [line for line in start.split("\n", _MOST_LINES)[:_MOST_LINES] if line.strip()]
+    lines = [line for line in start.split("\n", _MOST_LINES)[:_MOST_LINES] if line.strip() and line[0] != "#"]
     kinds = [kind for kind, pattern in _STARTS.items() if pattern.match(start)]
     for kind, pattern in _LINES.items() if len(lines) >= _FEWEST_LINES else ():
         if sum(map(bool, map(pattern.fullmatch, lines))) > 0.8 * len(lines):

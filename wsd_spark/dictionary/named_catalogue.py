@@ -12,11 +12,10 @@ from wsd_spark.errors import UnknownWordError
 from wsd_spark.model.catalogue import N_EXAMPLES, Catalogue
 from wsd_spark.model.finder import Finder
 from wsd_spark.model.groups import ArrayGroup, required
+from wsd_spark.model.labels import gloss_or
 from wsd_spark.model.results import Sense
 from wsd_spark.model.stored import Contents
 from wsd_spark.text.vocabulary import Vocabulary, ids_of, pack_words, unpack_words
-
-_LABEL_CHARACTERS = 60
 
 
 class NameArrays(ArrayGroup):
@@ -116,8 +115,7 @@ class NamedCatalogue(Catalogue):
     def describe(self, sense: int, n_examples: int = N_EXAMPLES) -> Sense:
         described = super().describe(sense, n_examples)
         gloss = self.glosses[sense]
-        short = gloss if len(gloss) <= _LABEL_CHARACTERS else gloss[:_LABEL_CHARACTERS].rsplit(" ", 1)[0] + "..."
-        return described._replace(gloss=gloss, label=short or described.label)
+        return described._replace(gloss=gloss, label=gloss_or(gloss, described.label))
 
 
 def shared_key(headword: str, label: str) -> str:

@@ -11,6 +11,7 @@ from wsd_spark import storage
 from wsd_spark.corpus import files
 from wsd_spark.formats.adagram_models import export_adagram
 from wsd_spark.formats.word2vec import is_binary, write_word2vec
+from wsd_spark.model.inventory import inventory_columns
 from wsd_spark.model.model import Model
 from wsd_spark.outputs.destination import Destination, FileKind
 
@@ -58,10 +59,10 @@ def _export_word2vec(model: Model, out: str) -> None:
 
 
 def _export_parquet(model: Model, out: str) -> None:
-    frame = model.inventory()
+    columns = inventory_columns(model.contents, model.catalogue)
     strings = pa.list_(pa.string())
     types = {**dict.fromkeys([*_LISTS, "substitutes"], strings), "name": pa.string()}
-    table = pa.table({name: pa.array(frame[name].tolist(), types.get(name), from_pandas=True) for name in frame})
+    table = pa.table({name: pa.array(values, types.get(name)) for name, values in columns.items()})
     if model.vectors:
         vectors = np.ascontiguousarray(model.vectors.matrix)
         table = table.append_column("vector", pa.FixedSizeListArray.from_arrays(vectors.reshape(-1), vectors.shape[1]))

@@ -46,15 +46,17 @@ def read_word2vec(uri: str, tokeniser: Tokeniser, report: Callable[[str], None])
         phrases = {term.replace(" ", "_"): term for term in tokeniser.terms}
         firsts: dict[str, int] = {}
         bad = []
+        matrix = np.array(rows, np.float32, ndmin=2)
+        broken = set(np.flatnonzero(~np.isfinite(matrix).all(axis=1)).tolist())
         for index, word in enumerate(words):
             text = word.decode(errors="replace")
-            if not text.strip() or text.encode() != word:
+            if not text.strip() or text.encode() != word or index in broken:
                 bad.append(text)
                 continue
             spelling = tokeniser.word(text)
             firsts.setdefault(phrases.get(spelling, spelling), index)
-        vectors = np.array([rows[index] for index in firsts.values()], np.float32)
-        if not vectors.size or not np.isfinite(vectors).all():
+        vectors = matrix[list(firsts.values())]
+        if not vectors.size:
             raise ValueError("it holds no vectors, or ones that are not finite")
     except InputError:
         raise
@@ -63,14 +65,14 @@ def read_word2vec(uri: str, tokeniser: Tokeniser, report: Callable[[str], None])
             f"{uri} is not a word2vec file: {str(error)[:80]}.\nA name ends in .bin if, and only if, it is binary."
         ) from None
     if bad:
-        report(f"{uri}: left out tokens that are blank or not UTF-8 ({len(bad):,}), such as {bad[0][:20]!r}.")
+        report(f"{uri}: left out tokens that are blank, not UTF-8 or not finite ({len(bad):,}), as {bad[0][:20]!r}.")
     return list(firsts), vectors
 
 
 def _read_text(file: IO[bytes]) -> tuple[list[bytes], list[Array]]:
     first = file.readline(_MAX_LINE).removeprefix(b"\xef\xbb\xbf")
     header = [int(field) for field in first.split()] if re.fullmatch(rb"\d+\s+\d+\s*", first) else None
-    size = header[1] if header else len(first.split()) - 1
+    size = header[1] if header else len(first.split()) - (not first[:1].isspace())
     words = []
     rows = []
     for number, line in enumerate(chain([b"" if header else first], file), 1):

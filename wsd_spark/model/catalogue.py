@@ -6,7 +6,7 @@ from functools import cached_property
 from wsd_spark.arrays import Array, offsets_of, owners, runs
 from wsd_spark.errors import UnknownWordError
 from wsd_spark.model.finder import Finder
-from wsd_spark.model.labels import by_context, by_substitutes, label
+from wsd_spark.model.labels import labels_of
 from wsd_spark.model.layout import EditArrays, ExampleArrays, SenseArrays, WordArrays, stored_examples
 from wsd_spark.model.results import Example, Sense
 from wsd_spark.model.stored import Contents
@@ -52,7 +52,12 @@ class Catalogue:
 
     @cached_property
     def keys(self) -> list[str]:
-        return [self.key(sense) for sense in range(len(self))]
+        words = map(self.headwords.words.__getitem__, self.headword_of.tolist())
+        return list(map(_key, words, self.numbers.tolist()))
+
+    @cached_property
+    def glosses(self) -> list[str]:
+        return [""] * len(self)
 
     @cached_property
     def names(self) -> dict[int, str]:
@@ -78,7 +83,7 @@ class Catalogue:
         return self.headwords.words[self.headword_of[sense]]
 
     def key(self, sense: int) -> str:
-        return f"{self.word(sense)}#{self.numbers[sense]}"
+        return _key(self.word(sense), self.numbers[sense])
 
     def find(self, key: str, finder: Finder) -> int:
         """The sense that a key such as `apple#2` or `apple#fruit` names or, for a word, its most probable sense."""
@@ -118,10 +123,9 @@ class Catalogue:
         """Of a word's senses."""
         senses = self.of_word(word)
         spelling = self.headwords.words[word]
-        if self._sense_rows.substitutes is None:
-            return [label(spelling, by_context(self.context_words(one), self._near_words(one))) for one in senses]
-        candidates = [by_substitutes(self.substitutes(one), self.context_words(one)) for one in senses]
-        return [label(spelling, own, [other for other in candidates if other is not own]) for own in candidates]
+        has_substitutes = self._sense_rows.substitutes is not None
+        others = list(map(self.substitutes if has_substitutes else self._near_words, senses))
+        return labels_of(spelling, list(map(self.context_words, senses)), others, has_substitutes)
 
     def _near_words(self, sense: int) -> list[str]:
         return list(map(self.word, _ids(self._sense_rows.neighbours, sense)))
@@ -140,6 +144,10 @@ class Catalogue:
 def key_readings(key: str) -> list[tuple[str, str]]:
     """The ways to read a key as a word and a number or name, the longest word first. Either may hold a #."""
     return [(key[:place], key[place + 1 :]) for place in range(len(key) - 2, 0, -1) if key[place] == "#"]
+
+
+def _key(word: str, number: int) -> str:
+    return f"{word}#{number}"
 
 
 def _ids(table: Array | None, sense: int) -> list[int]:

@@ -1,7 +1,6 @@
 """A model and its queries."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +11,13 @@ from wsd_spark.errors import InputError, UnknownWordError
 from wsd_spark.model.catalogue import Catalogue
 from wsd_spark.model.finder import Finder, part_bits
 from wsd_spark.model.fit import Fit
+from wsd_spark.model.inventory import inventory_columns
 from wsd_spark.model.layout import FitArrays, SenseArrays
 from wsd_spark.model.results import Disambiguation, Example, Occurrence, Sense, Tag, TagArrays
 from wsd_spark.model.scorer import Scorer, Targets
 from wsd_spark.model.stored import Contents
+from wsd_spark.model.tags import tag_frame, tag_lists, without_collecting
 from wsd_spark.model.vectors import SenseVectors
-from wsd_spark.senses.fit import FIT_DIGITS
 from wsd_spark.text.batch import Batch
 from wsd_spark.text.vocabulary import ids_of
 from wsd_spark.text.wrapping import unwrapped
@@ -65,11 +65,7 @@ class Model:
         """A row for each sense."""
         import pandas as pd
 
-        senses = range(len(self.catalogue))
-        frame = pd.DataFrame(map(self.catalogue.describe, senses), columns=Sense._fields)
-        frame.insert(0, "word", list(map(self.catalogue.word, senses)))
-        frame.insert(3, "count", np.rint(self.catalogue.counts).astype(np.int64))
-        return frame
+        return pd.DataFrame(inventory_columns(self.contents, self.catalogue))
 
     def disambiguate(self, word: str, text: str, at: int | None = None, pos: str | None = None) -> Disambiguation:
         """The sense of `word` in `text`: at its first occurrence, or at the token that holds the character `at`.
@@ -123,15 +119,12 @@ class Model:
 
     def tag(self, texts: Iterable[str | None], words: Iterable[str] | None = None) -> list[list[Tag]]:
         """For each text, the sense of every known word, or of just some `words`, with its character offsets."""
-        if isinstance(words, str):
-            raise InputError(f"Pass a list of words, such as [{words!r}].")
-        wanted = None if words is None else self.wanted(list(map(self.word_id, words)))
-        results: list[list[Tag]] = []
-        for batch in _in_batches(texts):
-            found = self.tag_arrays(list(map(self.unwrapped, batch)), wanted)
-            tags = _as_tags(found, self.catalogue)
-            results += [tags[start:stop] for start, stop in pairwise(found.offsets.tolist())]
-        return results
+        with without_collecting():
+            return [tags for found in self._tag_batches(texts, words) for tags in tag_lists(found, self.catalogue)]
+
+    def tag_frame(self, texts: Iterable[str | None], words: Iterable[str] | None = None) -> "pd.DataFrame":
+        """What `tag` finds, with a row for each tag. Its `document` is the place of its text."""
+        return tag_frame(list(self._tag_batches(texts, words)) or [self.tag_arrays([""])], self.catalogue)
 
     def tag_arrays(self, texts: Sequence[str], wanted: Array | None = None, with_fit: bool = True) -> TagArrays:
         """What `tag` finds in a paragraph a line, with no Python object per tag. `wanted` has a flag for each word."""
@@ -180,8 +173,7 @@ class Model:
     def embed(self, texts: Iterable[str | None]) -> Array:
         """A unit vector for each text, from the vectors of its words' senses; zeros if it has no known word."""
         vectors = self.required_vectors()
-        batches = (list(map(self.unwrapped, batch)) for batch in _in_batches(texts))
-        pieces = [vectors.of_texts(self.tag_arrays(batch, with_fit=False)) for batch in batches]
+        pieces = list(map(vectors.of_texts, self._tag_batches(texts, None, with_fit=False)))
         return np.concatenate([np.zeros((0, vectors.size), np.float32), *pieces])
 
     def required_vectors(self) -> SenseVectors:
@@ -195,25 +187,19 @@ class Model:
     def sense_id(self, key: str) -> int:
         return self.catalogue.find(key, self.finder)
 
+    def _tag_batches(
+        self, texts: Iterable[str | None], words: Iterable[str] | None, with_fit: bool = True
+    ) -> Iterator[TagArrays]:
+        if isinstance(words, str):
+            raise InputError(f"Pass a list of words, such as [{words!r}].")
+        wanted = None if words is None else self.wanted(list(map(self.word_id, words)))
+        for batch in _in_batches(texts):
+            yield self.tag_arrays(list(map(self.unwrapped, batch)), wanted, with_fit)
+
     def _places_by_key(self, headword: int, parts: int) -> dict[str, int]:
         """The senses that may be those parts of speech, each with its place among all the word's senses."""
         first = int(self.catalogue.offsets[headword])
         return {self.catalogue.key(sense): sense - first for sense in self.catalogue.of_word_as(headword, parts)}
-
-
-def _as_tags(found: TagArrays, catalogue: Catalogue) -> list[Tag]:
-    senses = found.senses.tolist()
-    words = map(catalogue.headwords.words.__getitem__, catalogue.headword_of[found.senses].tolist())
-    keys = map(catalogue.keys.__getitem__, senses)
-    rows = zip(found.starts.tolist(), found.stops.tolist(), words, keys, found.probabilities.tolist(), strict=True)
-    tags = list(map(partial(tuple.__new__, Tag), rows))
-    if found.fits is not None:
-        for tag, fit in zip(tags, found.fits.astype(float).round(FIT_DIGITS).tolist(), strict=True):
-            tag.fit = fit
-    if names := catalogue.names:
-        for tag, sense in zip(tags, senses, strict=True):
-            tag.name = names.get(sense)
-    return tags
 
 
 def _by_key(chances: list[float], places: dict[str, int]) -> dict[str, float]:

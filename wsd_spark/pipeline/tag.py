@@ -12,6 +12,8 @@ from wsd_spark.corpus.listing import Listing
 from wsd_spark.corpus.tally import Tally
 from wsd_spark.errors import InputError
 from wsd_spark.model.folder import model_files
+from wsd_spark.model.manifest import Kind
+from wsd_spark.model.model import Model
 from wsd_spark.outputs.destination import Destination
 from wsd_spark.outputs.staging import Staging
 from wsd_spark.pipeline.runtime.progress import Progress
@@ -91,6 +93,8 @@ class _Tagging(NamedTuple):
         if earlier and (rewritten := earlier.sources.folder_with_other_files(stamps)):
             self.work.progress.note(f"{rewritten} has new files in place of tagged ones. The tags of both are kept.")
         parts = divide(listing._replace(files=files), request.settings).parts
+        if sum(part.size for part in parts) <= _bytes_for_one_process(self.selector.model):
+            self.work.workers.spare_spark()
         carried = earlier.sources.carried if earlier else survey(self.work, parts, request.settings, request.keep)
         senses, index_ids = parquet.senses_table(self.selector), None
         if earlier and request.format == "parquet":
@@ -147,6 +151,13 @@ class _Tagging(NamedTuple):
             "tags": sum(part.n_tags for part in parts),
             "files": [name for part in parts for name in part.files],
         }
+
+
+def _bytes_for_one_process(model: Model) -> int:
+    """About as much text as it tags while a JVM starts."""
+    if model.manifest.encoder:
+        return 10_000
+    return 1_000_000 if model.manifest.kind == Kind.tagger else 20_000_000
 
 
 def _files_of(parts: Iterable[TaggedPart]) -> list[str]:

@@ -1,12 +1,13 @@
 """Many texts to a stream of word ids. Python sees each distinct spelling once, and never a token."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
-from wsd_spark.arrays import Array
+from wsd_spark.arrays import Array, offsets_of
 from wsd_spark.kernels.interning import Spellings, Tokens, intern, lay_out
 from wsd_spark.kernels.jit import kernel
 from wsd_spark.kernels.terms import find_terms
@@ -18,6 +19,8 @@ from wsd_spark.text.tokeniser import Tokeniser
 _BLOCK = 1 << 16
 """Tokens that are looked up at once. The table of spellings needs room for them all to be new."""
 _MAX_SPELLINGS = 1 << 21  # with more than this, the table starts again, so that its memory is bounded
+_SLICE, _MARGIN = 1 << 20, 1 << 12  # characters
+_SPACE = re.compile(r"\s")
 _UNASKED = np.iinfo(np.int32).min
 _find_terms = kernel(find_terms)
 
@@ -37,6 +40,23 @@ class Indexer:
         self._forget()
 
     def index(self, texts: Sequence[str]) -> Batch:
+        if max(map(len, texts), default=0) <= 2 * _SLICE:
+            return self._index(texts)
+        slices = [[self._index_slice(text, start) for start in range(0, len(text) + 1, _SLICE)] for text in texts]
+        offsets = offsets_of([sum(len(piece.words) for piece in own) for own in slices])
+        tokens, starts, stops, marks = map(np.concatenate, zip(*chain.from_iterable(slices), strict=True))
+        return Batch(texts, tokens, offsets, starts, stops, marks)
+
+    def _index_slice(self, text: str, start: int) -> Tokens:
+        """The tokens that start in a slice. Tokenising takes many times a text's size, so a long one goes in slices."""
+        first = max(start - _MARGIN, 0)
+        space = _SPACE.search(text, start + _SLICE + _MARGIN)
+        batch = self._index([text[first : space.start() if space else None]])
+        own = slice(*batch.starts.searchsorted([start - first, start + _SLICE - first]))
+        starts, stops = ((column[own] + first).astype(np.int32) for column in (batch.starts, batch.stops))
+        return Tokens(batch.tokens[own], starts, stops, batch.marks[own])
+
+    def _index(self, texts: Sequence[str]) -> Batch:
         spans, words = self._words(self._tokeniser.spans(texts))
         room = len(words) + len(spans.line_ends)
         offsets = np.empty_like(spans.text_starts)

@@ -33,6 +33,10 @@ def inner_marks(characters: Array, scripts: Array, punctuation: Array) -> Array:
         if len(chosen := np.flatnonzero(before == script)):
             places = punctuation[chosen]
             is_inner[chosen] = (scripts[places + 1] == script) & np.isin(characters[places], marks)
+    # A quotation mark after a prefix of one letter is not one of them.
+    places = punctuation[is_inner]
+    is_prefixed = (scripts[places - 2] != HEBREW) & (scripts[places + 2] == HEBREW)
+    is_inner[is_inner] = ~(is_prefixed & np.isin(characters[places], list(map(ord, GERSHAYIM))))
     return is_inner
 
 

@@ -5,8 +5,8 @@ from functools import cache
 
 from wsd_spark.text.scripts import APOSTROPHES, GERSHAYIM
 
-DOTLESS_I = {"tr", "az", "crh", "gag", "tt"}  # languages whose I is the capital of ı
-_PERSIAN_LETTERS = {"fa", "ur", "ckb", "azb", "pnb", "mzn", "glk", "skr", "ks"}
+DOTLESS_I = {"tr", "tur", "az", "aze", "crh", "gag", "tt"}  # languages whose I is the capital of ı
+_PERSIAN_LETTERS = {"fa", "fas", "ur", "urd", "ckb", "azb", "pnb", "mzn", "glk", "skr", "ks"}
 _BOTH_LETTERS = {"ps", "ug", "sd"}  # where the Arabic and the Persian forms are different letters
 SPECIAL_LANGUAGES = DOTLESS_I | _PERSIAN_LETTERS | _BOTH_LETTERS
 

@@ -73,6 +73,8 @@ class _Arrow:
 
 @contextmanager
 def _opened(span: Span) -> Iterator[_Table]:
+    if ending := files.compression(span.uri):
+        raise InputError(f"{span.uri} is a {span.format} file inside a .{ending} file. Decompress it first.")
     with files.reading(span.uri), storage.open_read(span.uri) as file:
         yield _Parquet(file, span) if span.format == "parquet" else _Arrow(file, span)
 
@@ -123,8 +125,8 @@ class _Column(NamedTuple):
     def strings_in(self, batch: pa.RecordBatch, uri: str) -> pa.Array:
         values = self.values_in(batch)
         try:
-            if is_list(values.type) and stored_type(values.type.value_type) == STRING:
-                values = pa.array(map(joined, values.cast(pa.list_(STRING)).fill_null([]).to_pylist()), STRING)
+            if is_list(values.type) and None not in (texts := [joined(row or []) for row in values.to_pylist()]):
+                values = pa.array(texts, STRING)
             strings = values.cast(STRING).fill_null("")
             strings.validate(full=True)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):

@@ -12,8 +12,9 @@ from wsd_spark.config.input import InputSettings
 from wsd_spark.corpus.readers.batches import Document, batched, blanks, documents_batch, has_text, numbered
 from wsd_spark.corpus.spans import MAX_RECORD_BYTES, Span, text_blocks, too_long
 from wsd_spark.corpus.tally import Tally
-from wsd_spark.text.wrapping import SAMPLE_CHARACTERS, Wrapping, wrapping_of
+from wsd_spark.text.wrapping import SAMPLE_CHARACTERS, Wrapping, are_sentences, wrapping_of
 
+_JUDGED_LINES = 1000
 _AS_LINES = "Text files read as a document a line (input.lines)"
 _AS_WRAPPED = "Text files read as wrapped paragraphs (input.lines)"
 
@@ -59,21 +60,25 @@ def _lines(block: bytes) -> pa.Array:
 
 def _paragraphs(blocks: Iterable[bytes], wrapping: Wrapping, span: Span) -> Iterator[Document]:
     """Each has the number of its first line."""
+    is_declared = wrapping == Wrapping()
     lines = chain.from_iterable(block.decode().removesuffix("\n").split("\n") for block in blocks)
     held: list[str] = []
-    first = size = 0
+    size = 0
     for number, line in enumerate(map(str.strip, chain(lines, [""])), 1):
-        if held and wrapping.joins(held[-1], line):
-            held += _space_after(held[-1]), line
-            size += len(line)
-            if size > MAX_RECORD_BYTES:
-                raise too_long(span.uri)
-            continue
-        if held:
-            yield Document(f"{span.prefix()}{first}", "", "".join(held))
-        held = [line] if line else []
-        first = number
-        size = 0
+        is_due = len(held) == _JUDGED_LINES and not is_declared and are_sentences(held)
+        if held and (is_due or not wrapping.joins(held[-1], line)):
+            texts = held if not is_declared and are_sentences(held) else [_joined(held)]
+            yield from (Document(f"{span.prefix()}{at}", "", text) for at, text in enumerate(texts, number - len(held)))
+            held = []
+            size = 0
+        if line:
+            held.append(line)
+        if (size := size + len(line)) > MAX_RECORD_BYTES:
+            raise too_long(span.uri)
+
+
+def _joined(lines: list[str]) -> str:
+    return "".join([*(line + _space_after(line) for line in lines[:-1]), lines[-1]])
 
 
 def _space_after(line: str) -> str:

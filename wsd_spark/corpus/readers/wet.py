@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from wsd_spark.config.input import InputSettings
 from wsd_spark.corpus import files
+from wsd_spark.corpus.cells import Cells
 from wsd_spark.corpus.readers.batches import Document, batched
 from wsd_spark.corpus.spans import MAX_RECORD_BYTES, Span, too_long
 from wsd_spark.corpus.tally import Tally
@@ -13,7 +14,8 @@ from wsd_spark.errors import InputError
 
 
 def read(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.RecordBatch]:
-    return batched(_documents(span.uri, tally))
+    cells = Cells(span.uri, settings, tally)
+    return batched(filter(None, (cells.prose(page, usual="none") for page in _documents(span.uri, tally))))
 
 
 def _documents(uri: str, tally: Tally) -> Iterator[Document]:

@@ -9,7 +9,7 @@ from wsd_spark.corpus.tally import Tally
 
 MARKUP = "(markup)"
 """A key that a page gets, for what its text is written in."""
-_MARKUPS = {"article_body.html": "html", "article_body.wikitext": "wikitext"}
+_MARKUPS = {"article_body.html": "html", "article_body.wikitext": "wikitext", "source_text": "wikitext"}
 _ACTION = re.compile(rb'\s*\{\s*"index"\s*:\s*\{')
 
 
@@ -28,6 +28,7 @@ def pages(settings: InputSettings, tally: Tally, objects: Iterable[Object]) -> I
         namespace = None
         if action is not None:
             record = {"id": action.get("_id", record.get("page_id")), **record}
+            record[MARKUP] = _MARKUPS.get(settings.text_column.lower())
             namespace = record.get("namespace")
             action = None
         elif "identifier" in record and isinstance(body := record.get("article_body"), dict):

@@ -13,10 +13,12 @@ _LINK = re.compile(r"\[\[[^][]*+(?:\[\[[^][]*+\]\][^][]*+)*+\]\]")
 _NO_WORDS = re.compile(r"[^\w[]*+(?:\[\[[^][]*+\]\]\W*+)?")
 _LETTER = re.compile(r"[^\W\d_]")
 _ADDRESSES = "//", "ISBN", "ISSN", "doi:"
-_YEAR = re.compile(r"[12](?<!\d\d)[04-9]\d\d(?!\d)")
-_TITLE = re.compile(r"''+(?:[^']|'(?!'))++''+|[\"“„«『《「][^\"“”„«»『』《》「」]++[\"”“»』》」]")
+_TITLE = re.compile(r"(?<!')''++(?:[^']|'(?!'))++''+|[\"“„«『《「][^\"“”„«»『』《》「」]++[\"”“»』》」]")
 _AUTHOR = re.compile(r"[^\W\d_][\w'’-]++,? [^\W\d_]\.|[^.()]{3,40}\(\d{4}\w?\)[.,:] ")
-_CLAUSE = re.compile(r"(?<![^\W\d_])(?:[^\W\d_]++ ){3}[^\W\d_]++|[\u3041-\u3096][^\W\d]{0,20}。|[\u4e00-\u9fff]{16}")
+# In a citation, punctuation sets the year off. In a sentence, it has words beside it.
+_YEAR = re.compile(r"\d{4}(?<=\D\d{4})[a-z年년]?(?: г)?(?=[).,;:，。）]|\W*+\Z)")
+_LAST_FIELD = re.compile(r"\D[,،，、] ?\d{4}年?\W*+\Z")
+_CLAUSE = re.compile(r"(?<![^\s,.])(?:[^\s\d,.;:()]++ ){3}[^\s\d,.;:()]++|[\u3041-\u3096]。|[\u0e00-\u9fff]{16}")
 
 
 def is_apparatus(body: str) -> bool:
@@ -30,7 +32,7 @@ def is_apparatus(body: str) -> bool:
             not line or line[0] == ";" or _NO_WORDS.fullmatch(line) or not _LETTER.search(words := _LINK.sub("", line))
         ):
             continue
-        elif len(words) <= _LONGEST_CITATION and _is_citation(line, words) and not _has_clause(words):
+        elif len(line) <= _LONGEST_CITATION and _is_unlisted_citation(line, words):
             items.append(line)
         elif (n_prose := n_prose + len(words)) > _LONGEST_INTRODUCTION:
             return False
@@ -52,19 +54,26 @@ def _is_reference(item: str) -> bool:
     if item.startswith(("[http", "http")) or _NO_WORDS.fullmatch(item):
         return True
     words = without_gaps(_LINK.sub("", item)).strip()
-    is_bare = not _LETTER.search(words) or (item.startswith(GAP) and len(words) <= _LONGEST_REMARK)
-    return is_bare or (len(words) <= _LONGEST_CITATION and _is_citation(item, words))
+    if not _LETTER.search(words) or (item.startswith(GAP) and len(words) <= _LONGEST_REMARK):
+        return True
+    if len(item) > _LONGEST_CITATION:
+        return False
+    if any(map(words.__contains__, _ADDRESSES)):
+        return "ISBN" in words or words.lstrip("'\" ").startswith("[") or not _has_clause(words)
+    spelt = item.replace("[[", "").replace("]]", "")
+    if not (year := _YEAR.search(spelt)):
+        return False
+    if _AUTHOR.match(words) or (_LAST_FIELD.search(spelt[-12:]) and sum(map(spelt.count, ",،，、")) > 1):
+        return True
+    word_before = spelt[: year.start()].rstrip().rpartition(" ")[2]
+    is_set_off = not (word_before.isalpha() and word_before.islower())
+    return is_set_off and _TITLE.search(item) is not None and not _has_clause(words)
 
 
-def _is_citation(item: str, words: str) -> bool:
-    """`words` are those outside links."""
-    has_address = any(map(words.__contains__, _ADDRESSES))
-    if has_address and words.lstrip("'\" ").startswith(("[", "http")):
-        return True
-    has_year = _YEAR.search(item) is not None
-    if has_year and _AUTHOR.match(words):
-        return True
-    return bool(has_address or (has_year and _TITLE.search(item))) and not _has_clause(words)
+def _is_unlisted_citation(line: str, words: str) -> bool:
+    """It takes more to be sure of one that is not in a list."""
+    is_link = line.startswith("[http") and len(line.partition("]")[2]) <= _LONGEST_REMARK
+    return is_link or bool(_AUTHOR.match(words) and _YEAR.search(words) and not _has_clause(words))
 
 
 def _has_clause(item: str) -> bool:

@@ -17,6 +17,13 @@ _SHORTEST_SENTENCE = 20
 _NUMBER = re.compile(r"[-−+~]?\d[\d.,:/'–\s-]*+")
 _YEAR = re.compile(r"-?\d{3,4}")
 _DAY_OR_MONTH = re.compile(r"\d\d?")
+_NOTE_NAME = re.compile(r"efn|sfn|harv|ref|not[ae]|r$", re.IGNORECASE)
+_DATE_NAME = re.compile(r"dat|fech|дат|tarih|birth|death|ngày|tính", re.IGNORECASE)
+_RECENT = r"20(?:0[5-9]|[1-9]\d)"  # Wikipedia's editors date their requests
+_RECENT_DATE = re.compile(rf"(?:\d\d?\.? )?(?:\d\d?|[^\W\d]{{3,12}}(?: de)?) {_RECENT}|{_RECENT}(?:[ -]\d\d?){{1,2}}")
+_SOURCE = re.compile(r"[a-z]{3,}\d{4}[a-z]?|(?:[^\W\d]{3,}+ ){1,2}(?:1[89]|20)\d\d[a-z]?")
+_ROMAN = re.compile(r"[IVX]{1,6}")
+_COLOURS = "black white grey gray red green blue yellow orange purple navy maroon teal"
 _UNIT = re.compile(r"[A-Z]{3}|[%°µ]?[^\W\d_]{0,8}[²³23]?(?:/\w{1,4})?")
 _CONVERSION = re.compile(r"(\S{1,4}) to \S{1,4}")
 _CURRENCY = re.compile(r"[A-Z]{3}|[A-Z]{0,3}[$£¥\u20a0-\u20bf]")
@@ -25,7 +32,7 @@ _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[A-Za-z]{2,8})*+")
 _CODE = re.compile(r"[A-Z]{2,3}|#[0-9A-Fa-f]{3,6}|[\d.]++(?:px|em|ex|%)|\w++:\w++")
 _ADDRESS = re.compile(r"://|\.(?:jpe?g|png|gif|svg|og[gva]|mp3|wav|mid|pdf|html?|php)\b", re.IGNORECASE)
 _PHONETIC = re.compile(r"\A/.*/\Z|\A\[[^[].*\]\Z|[\u0250-\u0258\u025a-\u02af\u02c8\u02cc\u02d0]")
-_PHONETIC_NAME = re.compile(r"(?:ipa|api|afi|мфа)c?\b|respell", re.IGNORECASE)
+_PHONETIC_NAME = re.compile(r"(?:ipa|(?:ms)?api|afi|мфа)c?\b|respell", re.IGNORECASE)
 _WRITTEN_OUT = re.compile(r"(?:[^\W_]|[ .'’-]){2,30}")
 _QUOTABLE = re.compile(rf"\|\s*+(?:(?:1|{'|'.join(_TEXT_KEYS)})\s*+=|[^|=]{{{_SHORTEST_SENTENCE}}})", re.I)
 _SENTENCE_END = re.compile(r"[.!?…。！？][\W_]{0,4}\Z")
@@ -36,15 +43,25 @@ def words_of(name: str, arguments: Arguments) -> str:
     values = [value for value in arguments.values if value]
     if text := arguments.get(*_TEXT_KEYS):
         return text
-    if not _NOTE_KEYS.isdisjoint(arguments.named) or any(map(_ADDRESS.search, values)):
+    if _is_note(name, values, arguments):
         return ""
     if not values or (name.endswith(":") and not _NUMBER.fullmatch(values[0])):  # that is a page, and no template
         return ""
     if is_pronunciation(name, arguments):
         return "".join(values).replace("_", " ") if len(values[0]) <= 2 else values[0]
     if _NUMBER.fullmatch(values[0]):
-        return _place(values) or _date(values) or _amount(name, values)
+        return _place(values) or _date(values) or _amount(name, [*values, arguments.get("u", "ul", "unit")])
     return _link_text(values) or _phrase(values)
+
+
+def _is_note(name: str, values: list[str], arguments: Arguments) -> bool:
+    """A source, a sound, or a request for a better text with the date on which it was made."""
+    if not _NOTE_KEYS.isdisjoint(arguments.named) or any(map(_ADDRESS.search, values)) or _NOTE_NAME.match(name):
+        return True
+    joined = " ".join(values[:4])
+    if _DATE_NAME.search(name):
+        return False
+    return bool(_RECENT_DATE.fullmatch(joined) or (_SOURCE.fullmatch(joined) and " " not in values[0]))
 
 
 def is_pronunciation(name: str, arguments: Arguments) -> bool:
@@ -71,7 +88,8 @@ def written_out(name: str) -> str:
     """A template such as {{Louis XIV}} or {{m s.l.m.}} only sets its own name. A notice's name is plain words."""
     is_special = any(character.isupper() or character in ".0123456789" for character in name[1:])
     is_magic_word = name.isupper() and name.isalpha() and len(name) > 5
-    return name if is_special and not is_magic_word and _WRITTEN_OUT.fullmatch(name) else ""
+    capitals = [word for word in re.findall(r"\b[A-Z]{2,}\b", name) if word != name and not _ROMAN.fullmatch(word)]
+    return name if is_special and not is_magic_word and not capitals and _WRITTEN_OUT.fullmatch(name) else ""
 
 
 def _place(values: list[str]) -> str:
@@ -96,21 +114,22 @@ def _amount(name: str, values: list[str]) -> str:
         return name + " " * name.isalpha() + amount
     if conversion := _CONVERSION.fullmatch(name):
         return f"{amount} {conversion[1]}"
-    return f"{amount} {rest[0]}" if rest and _UNIT.fullmatch(rest[0]) and not rest[0].isdigit() else amount
+    return f"{amount} {rest[0]}" if rest[0] and _UNIT.fullmatch(rest[0]) and not rest[0].isdigit() else amount
 
 
 def _link_text(values: list[str]) -> str:
     """A language code follows the text of a link to another Wikipedia, and leads a phrase in that language."""
     for at, value in enumerate(values[:-1][:3]):
         if _LANGUAGE.fullmatch(value):
-            return values[at - 1] if at else values[1]
+            is_translated = len(values) == 3 and values[1].isascii() and not values[2].isascii()
+            return values[at - 1] if at else values[1 + is_translated]
     return ""
 
 
 def _phrase(values: list[str]) -> str:
     """The first argument that is no code, with the numbers that follow it, as in a verse or a citation."""
     for at, value in enumerate(values[:2]):
-        if not _CODE.fullmatch(value):
+        if _ROMAN.fullmatch(value) or not (_CODE.fullmatch(value) or value in _COLOURS.split()):
             following = [] if _NUMBER.fullmatch(value) else values[at + 1 : at + 3]
             return " ".join([value, *takewhile(_NUMBER.fullmatch, following)])
     return ""

@@ -115,7 +115,7 @@ _BY_NAMES: dict[str, Renderer] = {
     # Notes, which most Wikipedias have copied under these names. They stand for nothing, wherever they are put.
     "sfn, sfnp, sfnm, efn, efn-ua, efn-lr, refn, rp, harv, harvnb, ref, note, ref label, note label": nothing,
     "citation needed, fact, dead link, webarchive, wayback, anchor, flagicon, #tag:, defaultsort:": nothing,
-    "audio, cite, hatnote, main, main article, see also, further, about": nothing,
+    "anker, fn, הערה, audio, cite, hatnote, main, main article, see also, further, about": nothing,
     # Formatting
     "nowrap, nobr, nobreak, small, smaller, big, larger, large, midsize, nobold, noitalic, em, strong, b, i, u": _FIRST,
     "sc, smallcaps, small caps, smallcaps all, sup, sub, var, mvar, code, kbd, samp, mono, tt, underline": _FIRST,
@@ -137,6 +137,9 @@ _BY_NAMES: dict[str, Renderer] = {
     "w": _argument(2, 1),
     "l, m, link, mention": lambda arguments: arguments.get(3, 2) if arguments.get(1).islower() else "",
     "term": _argument(2, 1),
+    "clarify": lambda arguments: arguments.get("text") or GAP,
+    "sort": _argument(2, 1),
+    "harvtxt": _joined(" ", 3),
     "ship": _joined(" ", 2),
     "sclass, sclass-, sclass2, sclass2-": _joined("-class ", 2),
     **{name.lower(): _ship(name) for name in ("USS", "HMS", "SS", "RMS", "MV", "HMAS", "SMS")},

@@ -83,7 +83,7 @@ class Templates:
         after = gap.string[gap.end() : gap.end() + REACH]
         position = position_of(before, after)
         if text := self._guess(number, position):
-            lead = "a " if position in (Position.word, Position.aside, Position.last) else "\n"
+            lead = "a " if position in (Position.word, Position.aside, Position.last, Position.first) else "\n"
             inner = self.render_unknown(lead + plain(text) + after[:1], plain)
             return inner[len(lead) : len(inner) - len(after[:1])]
         if position in (Position.word, Position.aside):

@@ -29,7 +29,7 @@ def _of_one_language(uri: str, wordnets: list[Wordnet], language: str) -> list[W
     if len(languages := {wordnet.lexicon.language for wordnet in chosen} - {""}) > 1:
         raise InputError(
             f"{uri} holds lexicons of several languages: {', '.join(sorted(languages))}. "
-            "Choose one, as in --set lexicon.language=en."
+            f"Name one of them in lexicon.language, which is {language or 'not set'}."
         )
     return chosen
 

@@ -63,6 +63,12 @@ def is_in_cluster_mode() -> bool:
     return _is_submitted() and _jvm_properties(None, {}).get("spark.submit.deployMode") == "cluster"
 
 
+def is_provided() -> bool:
+    """Whether spark-submit, a notebook or the environment has named a Spark to use."""
+    is_running = "pyspark" in sys.modules and sys.modules["pyspark"].SparkContext._active_spark_context is not None
+    return is_running or _is_submitted() or "SPARK_REMOTE" in os.environ
+
+
 def _is_submitted() -> bool:
     return "PYSPARK_GATEWAY_PORT" in os.environ
 

@@ -47,6 +47,7 @@ class Workers:
         self._progress = progress or Progress()
         self._scratch = scratch
         self._cleanup = ExitStack()
+        self._is_here = False
 
     def __enter__(self) -> "Workers":
         if session.is_in_cluster_mode():  # YARN fails an application that has no context within 100 s, or ever
@@ -56,10 +57,14 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
+    def spare_spark(self) -> None:
+        """Have `map` run its tasks in this process, unless the user has chosen or started a Spark."""
+        self._is_here = self._master is None and not session.is_provided()
+
     @property
     def slots(self) -> int:
         """How many tasks can run at once."""
-        return max(sum(self._slots_by_executor()), 1)
+        return 1 if self._is_here else max(sum(self._slots_by_executor()), 1)
 
     @property
     def slots_per_executor(self) -> int:
@@ -71,8 +76,8 @@ class Workers:
 
     def map(self, function: Callable[[T], R], items: Sequence[T], on_done: OnDone | None = None) -> list[R]:
         """One task for each item. All the results come to the driver, so they must be small."""
-        if not items:
-            return []
+        if self._is_here or not items:
+            return list(map(function, items))
         with explained(), session.like_the_driver(self._context):
             tasks = self._context.parallelize(items, len(items))
             return self._collect(tasks.mapPartitions(partial(_run, function)), on_done)
