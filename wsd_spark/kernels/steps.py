@@ -39,10 +39,10 @@ def training_window(tokens: Array, position: int, window: int, shrink: bool, see
 def ascend(vector: Floats, others: Rows, ids: Array, gains: Array, n_ids: int) -> Floats:
     """Move each of the rows `ids` by its gain times `vector`, and return `vector` moved likewise by those rows."""
     moved = vector
-    for index in range(n_ids):
-        other, gain = row(others, ids[index]), gains[index]
-        moved += gain * other
-        set_row(others, ids[index], other + gain * vector)
+    for index in range(n_ids):  # in one loop, the two vectors would not fit AVX2's registers
+        moved += gains[index] * row(others, ids[index])
+    for index in range(n_ids - 1, -1, -1):
+        set_row(others, ids[index], row(others, ids[index]) + gains[index] * vector)
     return moved
 
 
