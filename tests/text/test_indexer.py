@@ -30,9 +30,9 @@ def test_ids_survive_the_growth_of_the_table():
         assert indexer.index([" ".join(map(str, numbers))]).tokens[:-1].tolist() == numbers
 
 
-@given(st.lists(st.text("ab .,\n", max_size=80), max_size=3))
+@given(st.lists(st.lists(st.sampled_from(["a ", "ab, ", "b.\n", "c"]), max_size=60).map("".join), max_size=3))
 def test_long_texts_are_indexed_in_slices_as_they_would_be_whole(texts):
     whole = growing_indexer(Tokeniser())[0].index(texts)
-    with patch("wsd_spark.text.indexer._SLICE", 7):
+    with patch.multiple("wsd_spark.text.indexer", _SLICE=7, LONG_TEXT=0, _MARGIN=30):
         sliced = growing_indexer(Tokeniser())[0].index(texts)
     assert [list(column) for column in sliced] == [list(column) for column in whole]

@@ -98,8 +98,9 @@ def whole_records(chunks: Iterable[bytes], terminator: bytes, uri: str) -> Itera
             yield block
         elif len(held) > MAX_RECORD_BYTES:
             raise too_long(uri)
-    if held:
-        yield bytes(held)
+    if block := bytes(held):
+        held.clear()
+        yield block
 
 
 def too_long(uri: str) -> InputError:

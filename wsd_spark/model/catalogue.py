@@ -80,7 +80,7 @@ class Catalogue:
         return runs(starts, sizes), offsets_of(sizes)
 
     def word(self, sense: int) -> str:
-        return self.headwords.words[self.headword_of[sense]]
+        return self.headwords.word(self.headword_of[sense])
 
     def key(self, sense: int) -> str:
         return _key(self.word(sense), self.numbers[sense])
@@ -102,10 +102,10 @@ class Catalogue:
         return self.of_word(finder.known_headword(word if is_key else key))[0]
 
     def context_words(self, sense: int) -> tuple[str, ...]:
-        return tuple(self.vocabulary.words[word] for word in _ids(self._sense_rows.context_words, sense))
+        return tuple(map(self.vocabulary.word, _ids(self._sense_rows.context_words, sense)))
 
     def substitutes(self, sense: int) -> tuple[str, ...]:
-        return tuple(self.vocabulary.words[word] for word in _ids(self._sense_rows.substitutes, sense))
+        return tuple(map(self.vocabulary.word, _ids(self._sense_rows.substitutes, sense)))
 
     def describe(self, sense: int, n_examples: int = N_EXAMPLES) -> Sense:
         return Sense(
@@ -122,7 +122,7 @@ class Catalogue:
     def labels(self, word: int) -> list[str]:
         """Of a word's senses."""
         senses = self.of_word(word)
-        spelling = self.headwords.words[word]
+        spelling = self.headwords.word(word)
         has_substitutes = self._sense_rows.substitutes is not None
         others = list(map(self.substitutes if has_substitutes else self._near_words, senses))
         return labels_of(spelling, list(map(self.context_words, senses)), others, has_substitutes)

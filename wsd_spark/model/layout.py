@@ -14,7 +14,7 @@ from wsd_spark.model.stored import Contents
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.senses.rules import Rule
 from wsd_spark.text.tokeniser import Tokeniser
-from wsd_spark.text.vocabulary import Vocabulary, pack_words, unpack_words
+from wsd_spark.text.vocabulary import PackedVocabulary, Vocabulary, pack_words, unpack_words
 
 R = TypeVar("R", bound=Rule)
 
@@ -36,7 +36,7 @@ class WordArrays(ArrayGroup):
         return cls.pack(words=pack_words(vocabulary.words), counts=vocabulary.counts)
 
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(unpack_words(self.words), self.counts)
+        return PackedVocabulary(self.words, self.counts)
 
 
 class InflectionArrays(ArrayGroup):

@@ -1,13 +1,13 @@
 """Many texts to a stream of word ids. Python sees each distinct spelling once, and never a token."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
+from typing import TypeVar
 
 import numpy as np
 
-from wsd_spark.arrays import Array, offsets_of
+from wsd_spark.arrays import Array
 from wsd_spark.kernels.interning import Spellings, Tokens, intern, lay_out
 from wsd_spark.kernels.jit import kernel
 from wsd_spark.kernels.terms import find_terms
@@ -16,11 +16,14 @@ from wsd_spark.text.marks import EDGE, marks_of
 from wsd_spark.text.spans import Spans
 from wsd_spark.text.tokeniser import Tokeniser
 
+T = TypeVar("T", str, memoryview)
+
 _BLOCK = 1 << 16
 """Tokens that are looked up at once. The table of spellings needs room for them all to be new."""
 _MAX_SPELLINGS = 1 << 21  # with more than this, the table starts again, so that its memory is bounded
 _SLICE, _MARGIN = 1 << 20, 1 << 12  # characters
-_SPACE = re.compile(r"\s")
+LONG_TEXT = 4 * _SLICE
+_SLICED_TYPES = np.int32, np.int32, np.int32, np.uint8
 _UNASKED = np.iinfo(np.int32).min
 _find_terms = kernel(find_terms)
 
@@ -40,21 +43,39 @@ class Indexer:
         self._forget()
 
     def index(self, texts: Sequence[str]) -> Batch:
-        if max(map(len, texts), default=0) <= 2 * _SLICE:
+        if max(map(len, texts), default=0) <= LONG_TEXT:
             return self._index(texts)
-        slices = [[self._index_slice(text, start) for start in range(0, len(text) + 1, _SLICE)] for text in texts]
-        offsets = offsets_of([sum(len(piece.words) for piece in own) for own in slices])
-        tokens, starts, stops, marks = map(np.concatenate, zip(*chain.from_iterable(slices), strict=True))
-        return Batch(texts, tokens, offsets, starts, stops, marks)
+        return self.index_slices(map(slices_of, texts), sum(map(len, texts)) + len(texts))._replace(texts=texts)
 
-    def _index_slice(self, text: str, start: int) -> Tokens:
-        """The tokens that start in a slice. Tokenising takes many times a text's size, so a long one goes in slices."""
-        first = max(start - _MARGIN, 0)
-        space = _SPACE.search(text, start + _SLICE + _MARGIN)
-        batch = self._index([text[first : space.start() if space else None]])
-        own = slice(*batch.starts.searchsorted([start - first, start + _SLICE - first]))
-        starts, stops = ((column[own] + first).astype(np.int32) for column in (batch.starts, batch.stops))
-        return Tokens(batch.tokens[own], starts, stops, batch.marks[own])
+    def index_slices(self, texts: Iterable[Iterable[str]], most_tokens: int) -> Batch:
+        """For texts that come in slices, as tokenising takes many times their size. The batch does not hold them."""
+        stream = Tokens(*(np.empty(most_tokens, kind) for kind in _SLICED_TYPES))  # unused pages take no memory
+        offsets = [0]
+        for slices in texts:
+            offsets.append(offsets[-1])
+            for found in self._tokens_in(slices):
+                for column, values in zip(stream, found, strict=True):
+                    column[offsets[-1] :][: len(values)] = values
+                offsets[-1] += len(found.words)
+        tokens, starts, stops, marks = (column[: offsets[-1]] for column in stream)
+        return Batch((), tokens, np.array(offsets), starts, stops, marks)
+
+    def _tokens_in(self, slices: Iterable[str]) -> Iterator[Tokens]:
+        """Each is read with a margin of text on either side, which its mark and any term depend on."""
+        held = ""
+        origin = first = 0  # where `held` starts in the text, and where its new tokens do in `held`
+        for piece in chain(slices, [None]):
+            held += piece or ""
+            end = len(held) if piece is None else held.rfind(" ", first, max(len(held) - _MARGIN, 0))
+            if end <= first:
+                continue
+            batch = self._index([held])
+            own = slice(*batch.starts.searchsorted([first, end]))
+            yield Tokens(batch.tokens[own], batch.starts[own] + origin, batch.stops[own] + origin, batch.marks[own])
+            n_dropped = max(end - _MARGIN, 0)
+            held = held[n_dropped:]
+            origin += n_dropped
+            first = end - n_dropped
 
     def _index(self, texts: Sequence[str]) -> Batch:
         spans, words = self._words(self._tokeniser.spans(texts))
@@ -124,6 +145,10 @@ class Indexer:
         )
         self._ids, self._pieces = np.resize(self._ids, room), np.resize(self._pieces, room)
         intern(self._table, 0, old.characters, old.offsets[:size], old.offsets[1 : size + 1], np.empty(size, np.int32))
+
+
+def slices_of(text: T) -> Iterator[T]:
+    return (text[start : start + _SLICE] for start in range(0, len(text), _SLICE))
 
 
 def growing_indexer(tokeniser: Tokeniser) -> tuple[Indexer, Mapping[str, int]]:

@@ -33,7 +33,13 @@ class Vocabulary:
         if self._scans_left <= 0:
             return self._ids.get(word, -1)
         self._scans_left -= 1
+        return self._scan(word)
+
+    def _scan(self, word: str) -> int:
         return self.words.index(word) if word in self.words else -1
+
+    def word(self, number: int) -> str:
+        return self.words[number]
 
     def find_all(self, words: Sequence[str]) -> Array:
         return np.fromiter(map(self.find, words), np.int32, len(words))
@@ -45,6 +51,37 @@ class Vocabulary:
     def spelt_like(self, word: str) -> list[str]:
         similar = [known for known in self.words if known[:1] == word[:1] and abs(len(known) - len(word)) <= 2]
         return difflib.get_close_matches(word, similar, cutoff=0.7)
+
+
+class PackedVocabulary(Vocabulary):
+    """Its words stay bytes until all are needed. Unpacking half a million would take a fifth of a query's time."""
+
+    def __init__(self, packed: Array, counts: Array) -> None:
+        self._packed = packed
+        self.counts = counts
+        self._scans_left = _SCANS
+
+    def __len__(self) -> int:
+        return len(self._line_ends) - 1 if len(self._packed) else 0
+
+    @cached_property
+    def words(self) -> list[str]:  # type: ignore[override]
+        return unpack_words(self._packed)
+
+    @cached_property
+    def _lines(self) -> bytes:
+        return b"".join([b"\n", self._packed.data, b"\n"])
+
+    @cached_property
+    def _line_ends(self) -> Array:
+        return np.flatnonzero(np.frombuffer(self._lines, np.uint8) == ord("\n"))
+
+    def _scan(self, word: str) -> int:
+        at = self._lines.find(f"\n{word}\n".encode(errors="surrogatepass"))
+        return int(self._line_ends.searchsorted(at)) if at >= 0 and "\n" not in word and len(self) else -1
+
+    def word(self, number: int) -> str:
+        return self._lines[self._line_ends.item(number) + 1 : self._line_ends.item(number + 1)].decode()
 
 
 def ids_of(words: Collection[str]) -> dict[str, int]:

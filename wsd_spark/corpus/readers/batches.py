@@ -96,7 +96,7 @@ def evened(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             held.append(batch.slice(start, step) if n_slices > 1 else batch)
             size += held[-1]["text"].nbytes if n_slices > 1 else n_bytes
             if size >= BATCH_BYTES * 3 // 4 or len(held) >= _MAX_JOINED:
-                yield pa.concat_batches(held)
+                yield held[0] if len(held) == 1 == len(batch) else pa.concat_batches(held)
                 held, size = [], 0
     if held:
         yield pa.concat_batches(held)

@@ -55,7 +55,7 @@ def _line_batches(blocks: Iterable[bytes], span: Span, tally: Tally) -> Iterator
 def _lines(block: bytes) -> pa.Array:
     offsets = np.array([0, len(block) - block.endswith(b"\n")], np.int32)
     whole = pa.StringArray.from_buffers(1, pa.py_buffer(offsets), pa.py_buffer(block))
-    return pc.split_pattern(whole, "\n").values
+    return pc.split_pattern(whole, "\n").values if block.find(b"\n", 0, -1) >= 0 else whole
 
 
 def _paragraphs(blocks: Iterable[bytes], wrapping: Wrapping, span: Span) -> Iterator[Document]:

@@ -1,7 +1,9 @@
 """The stage that reads the input and tokenises it, once. Each part numbers its own words."""
 
+from codecs import iterdecode
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +11,16 @@ import pyarrow as pa
 from zlib_ng import zlib_ng as zlib
 
 from wsd_spark import storage
-from wsd_spark.arrays import Array, offsets_of
+from wsd_spark.arrays import BOUNDARY, Array, offsets_of
 from wsd_spark.config.settings import Settings
 from wsd_spark.corpus.inputs import InputPlan, Part, read_part
 from wsd_spark.corpus.readers.batches import content_of
 from wsd_spark.corpus.tally import Tally
-from wsd_spark.pipeline.runtime.buckets import Bucket, join_buckets, read_file, write_file
+from wsd_spark.pipeline.runtime.buckets import read_file, write_file
 from wsd_spark.pipeline.runtime.work import Stage, Work, digest
 from wsd_spark.pipeline.stages.documents import in_shares, is_oversized, read_documents, write_documents
 from wsd_spark.text.batch import Batch
-from wsd_spark.text.indexer import growing_indexer
+from wsd_spark.text.indexer import LONG_TEXT, Indexer, growing_indexer, slices_of
 from wsd_spark.text.marks import Stream
 from wsd_spark.text.pieces import digest_pieces, hashes_of
 from wsd_spark.text.sentences import shown_with
@@ -88,13 +90,14 @@ def _tokenise(stage: Stage, settings: Settings, name: str, batches: Iterable[pa.
     indexer, ids = growing_indexer(Tokeniser.of(settings))
     for batch in batches:
         checksum = _checksum(batch["text"], checksum)
-        indexed = indexer.index(batch["text"].to_pylist())
-        packed.append({**_pack(indexed), "is_holed": _in_holed_sentences(indexed, batch["holes"])})
-    arrays = join_buckets(packed)
+        packed.append(_indexed(indexer, batch))
+    arrays = {name: _end_to_end([bucket.pop(name) for bucket in packed]) for name in list(packed[0])}
     arrays["documents"] = offsets_of(arrays["documents"])
     arrays["holed"] = np.flatnonzero(arrays.pop("is_holed"))
     words = pack_words(list(ids))
-    counts = np.bincount(arrays["tokens"] + 1, minlength=1 + len(ids))[1:]
+    counts = np.zeros(len(ids) + 1, np.int64)
+    np.add.at(counts, arrays["tokens"], 1)
+    counts = counts[:BOUNDARY]
     hashes = hashes_of(list(ids))
     files = {
         stage.file("tokens", name): {**arrays, "words": words},
@@ -110,14 +113,27 @@ def _checksum(texts: pa.Array, so_far: int) -> int:
     return zlib.crc32(content.data, zlib.crc32(np.diff(offsets).data, so_far))
 
 
-def _pack(batch: Batch) -> Bucket:
+def _indexed(indexer: Indexer, documents: pa.RecordBatch) -> dict[str, Array]:
+    offsets, content = content_of(documents["text"])
+    if len(content) > LONG_TEXT and not len(documents["holes"].flatten()):  # as one string, it could take 4 times that
+        texts = (iterdecode(map(bytes, slices_of(content.data[a:b])), "utf-8") for a, b in pairwise(offsets))
+        batch = indexer.index_slices(texts, len(content) + len(documents))
+    else:
+        batch = indexer.index(documents["text"].to_pylist())
+    is_holed = _in_holed_sentences(batch, documents["holes"])
+    lengths = np.subtract(batch.stops, batch.starts, out=batch.stops)
     return {
         "tokens": batch.tokens,
         "marks": batch.marks,
-        "starts": batch.starts.astype(np.int32),
-        "lengths": np.minimum(batch.stops - batch.starts, _LONGEST_TOKEN).astype(np.uint8),
+        "starts": batch.starts.astype(np.int32, copy=False),
+        "lengths": np.minimum(lengths, _LONGEST_TOKEN, out=lengths).astype(np.uint8),
         "documents": np.diff(batch.offsets),
+        "is_holed": is_holed,
     }
+
+
+def _end_to_end(arrays: list[Array]) -> Array:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 def _in_holed_sentences(batch: Batch, holes: pa.Array) -> Array:
