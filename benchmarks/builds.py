@@ -8,6 +8,7 @@ from scipy.stats import spearmanr
 
 from benchmarks.common import DATA, ENWIKI, ROOT, encoded, row, sets, wsd
 from benchmarks.common import run as run_command
+from benchmarks.growing import write_copies
 from benchmarks.peers import GENSIM, train_gensim
 from wsd_spark.arrays import unit
 from wsd_spark.config.settings import TrainingSettings
@@ -71,18 +72,16 @@ def adagram(folder, _model_path):
 
 
 def scale(folder, _model_path):
-    """The larger corpus is the smaller one ten times over, with the same vocabulary."""
-    for copy in range(10):
-        shutil.copytree(ENWIKI, folder / "copies" / str(copy))
-    fixed = "training.epochs=1", "senses.max_occurrences=200"
-    once = build(folder / "once", *sets(*fixed, "vocabulary.min_count=20"))[0]
-    tenfold = build(
-        folder / "tenfold",
-        *sets(*fixed, "vocabulary.min_count=200", "vocabulary.count_repeats=true"),
-        inputs=[folder / "copies"],
-    )[0]
-    yield row("build of 620M tokens, one epoch", tenfold.seconds, "s", once.seconds, "62M tokens")
-    yield row("its largest task", tenfold.task_bytes / 1e6, "MB", once.task_bytes / 1e6, "62M tokens")
+    """The default build of one copy of the corpus, and of ten whose rarer words differ."""
+    write_copies(folder / "copies", 10)
+    for name, source in ("one copy", folder / "copies" / "0.txt"), ("ten copies", folder / "copies"):
+        cost, summary = build(folder / "model", inputs=[source])
+        corpus = summary["corpus"]
+        size = f"{corpus['tokens'] / 1e6:.0f}M tokens, {corpus['repeated_tokens'] / 1e6:.0f}M of them repeats"
+        yield row(f"default build of {name}: {size}, {summary['words']:,} words", cost.seconds, "s")
+        yield row("its stages", summary["seconds"], "s")
+        yield row("its largest task", cost.task_bytes / 1e6, "MB")
+        yield row("its driver", cost.driver_bytes / 1e6, "MB")
 
 
 def cores(folder, _model_path):

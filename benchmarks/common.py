@@ -59,13 +59,18 @@ class Cost(NamedTuple):
     """Of the command and all that it started, the JVM included."""
     task_bytes: int
     """The peak resident memory of any one Python worker."""
+    driver_bytes: int
     output: str
+
+
+def peak_bytes(pid):
+    return 1024 * int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0])
 
 
 def run(*command, **environment):
     import psutil
 
-    start, cpu, peak = time.perf_counter(), {}, 0
+    start, cpu, peak, own_peak = time.perf_counter(), {}, 0, 0
     job = subprocess.Popen(list(map(str, command)), stdout=-1, stderr=-1, text=True, env=os.environ | environment)
     while True:
         with suppress(subprocess.TimeoutExpired):
@@ -76,11 +81,12 @@ def run(*command, **environment):
                 with suppress(psutil.Error, OSError, IndexError):  # it has ended, which must not hide the others
                     cpu[process.pid] = sum(process.cpu_times()[:2])
                     if "pyspark.daemon" in process.cmdline():
-                        status = Path(f"/proc/{process.pid}/status").read_text()
-                        peak = max(peak, 1024 * int(status.partition("VmHWM:")[2].split()[0]))
+                        peak = max(peak, peak_bytes(process.pid))
+                    elif process.pid == job.pid:
+                        own_peak = peak_bytes(job.pid)
     if job.returncode:
         raise RuntimeError(errors or output)
-    return Cost(time.perf_counter() - start, sum(cpu.values()), peak, output)
+    return Cost(time.perf_counter() - start, sum(cpu.values()), peak, own_peak, output)
 
 
 def wsd(*arguments, **environment):

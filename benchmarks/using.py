@@ -48,7 +48,7 @@ def tagging(folder, model_path):
 
     documents = [text for batch in texts(ENWIKI / "tail-00.txt.bz2") for text in batch]
     n_tags = sum(map(len, model.tag(documents)))
-    for name, call in ("model.tag", model.tag), ("model.embed", model.embed):
+    for name, call in ("model.tag", model.tag), ("model.tag_frame", model.tag_frame), ("model.embed", model.embed):
         yield row(f"`{name}`, 4M tokens", n_tags / cpu_seconds(lambda call=call: call(documents)), kernels.RATE)
         yield row(
             f"`{name}`, one sentence",

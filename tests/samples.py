@@ -18,7 +18,7 @@ from wsd_spark.versions.publishing import publish
 HOSTILE = "</script><script>window.hit=1</script><img src=x onerror=window.hit=1>\x1b[2J\x9b"
 TEXTS = [
     *(sentence(word, topic) for word, topics in AMBIGUOUS.items() for topic in topics),
-    f"Café 😀 {sentence('BANK', 0)}\r\ne\u0301te\u0301 👩‍👩‍👧 {sentence('Bank', 1)}.\r\n\r\n𝒳 rock",
+    f"Café 😀 {sentence('BANK', 0)}.\r\ne\u0301te\u0301 👩‍👩‍👧 {sentence('Bank', 1)}.\r\n\r\n𝒳 rock",
     f'"quoted\\" {sentence("loan", 0)} {sentence("rock", 3)} {HOSTILE} bass\tcrane',
     "taaa bank tbaa",
     "nothing known here",

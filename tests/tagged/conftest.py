@@ -11,6 +11,9 @@ class InProcess:
 
     slots = 1
 
+    def spare_spark(self):
+        pass
+
     def map(self, function, items, on_done=None):
         return [function(item) for item in items]
 

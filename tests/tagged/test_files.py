@@ -1,5 +1,7 @@
 import json
+import os
 import runpy
+import subprocess
 import sys
 import tracemalloc
 from pathlib import Path
@@ -44,6 +46,13 @@ def test_the_command_agrees_with_the_model_on_every_token(command, workers, mode
     assert [row[:5] for row in found] == [row[:5] for row in expected]
     assert [row[5] for row in found] == pytest.approx([row[5] for row in expected], abs=1e-5)
     assert not (tmp_path / "tags.work").exists()
+
+
+def test_a_small_input_needs_no_java(ice_path, source, tmp_path):
+    line = [Path(sys.executable).with_name("wsd-spark"), "tag", ice_path, source, "--out", tmp_path / "tags"]
+    no_java = {"PATH": "", "JAVA_HOME": ""}
+    subprocess.run(line, env=os.environ | no_java, check=True)
+    assert read_rows(tmp_path / "tags") == rows_of(wsd_spark.load(ice_path))
 
 
 def test_the_job_runs_the_command(workers, ice_path, source, tmp_path, monkeypatch):

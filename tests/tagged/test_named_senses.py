@@ -17,6 +17,7 @@ KEYS = ["Colour%1:07", "colour%2", "Colour%1:07", "color%2", 'hue"1', "hue%2"]
 @pytest.fixture
 def named(tmp_path, monkeypatch):
     monkeypatch.setattr(Catalogue, "key", lambda _, sense: KEYS[sense])
+    monkeypatch.setattr(Catalogue, "keys", KEYS)
     return publish_words(tmp_path / "model", ["colour", "color", "hue"])
 
 

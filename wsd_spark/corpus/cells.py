@@ -15,7 +15,7 @@ from wsd_spark.corpus.tally import Tally
 from wsd_spark.text.wrapping import AFTER_A_PARAGRAPH, unwrapped
 
 _HTML = re.compile(
-    r"<(?:/(?:p|a|b|i|em|strong|div|span|li|td|h\d|font|body|code|blockquote)>|p>|li>|br ?/?>|(?:p|div|img|a) +\w+=)",
+    r"<(?:/(?:p|a|b|i|em|strong|div|span|li|td|h\d|font|body|code|blockquote)>|p>|li>|br ?/?>|(?:p|div|a) +\w+=)",
     re.IGNORECASE,
 )
 _WIKI_LINK = re.compile(r"\[\[[^\W_][^][\n]{0,200}+(?<![\d,])\]\]")
