@@ -1,7 +1,10 @@
 import json
 import os
+import re
 import subprocess
 import sys
+
+from wsd_spark.terminal import CONTROLS
 
 
 def run_text(*arguments, **environment):
@@ -27,3 +30,11 @@ def test_too_many_bad_records_fail_with_no_trace(tmp_path):
     assert result.returncode == 2
     assert "a.jsonl, line 2" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_no_control_character_reaches_the_terminal(command, tmp_path):
+    text = "a" + "".join(map(chr, range(1, 0x2100)))
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": text}))
+    _, out, _ = command("text", tmp_path / "a.jsonl", "--set", "input.lines=documents")
+    assert not re.search(f"[{CONTROLS}]", out.removesuffix("\n"))
+    assert json.loads(out)["text"] == text

@@ -9,6 +9,9 @@ from typing import Any
 
 from wsd_spark.terminal import CONTROLS, note, printable
 
+# As UTF-8. Each starts with one certain byte, which is found fastest.
+_CONTROLS_THAT_JSON_ALLOWS = rb"\x7f", rb"\xc2[\x80-\x9f]", rb"\xe2(?:\x80[\xa8-\xae]|\x81[\xa6-\xa9])"
+
 
 def width(text: str) -> int:
     """Terminal cells that `text` takes."""
@@ -28,7 +31,22 @@ def say(line: str = "") -> None:
 def say_json(value: Any) -> None:
     """One line of JSON."""
     line = json.dumps(value, ensure_ascii=False, allow_nan=False)
-    print(line if line.isprintable() else re.sub(f"[{CONTROLS}]", lambda match: f"\\u{ord(match[0]):04x}", line))
+    print(line if line.isprintable() else re.sub(f"[{CONTROLS}]", lambda match: _escaped(match[0]), line))
+
+
+def say_json_lines(values: Iterable[Any]) -> None:
+    """In UTF-8, whatever the locale. For much text, this takes a fifth of the time of `say_json`."""
+    from pydantic_core import to_json
+
+    lines = b"".join([to_json(value) + b"\n" for value in values])
+    for pattern in _CONTROLS_THAT_JSON_ALLOWS:
+        lines = re.sub(pattern, lambda match: _escaped(match[0].decode()).encode(), lines)
+    sys.stdout.buffer.write(lines)
+    sys.stdout.buffer.flush()
+
+
+def _escaped(character: str) -> str:
+    return f"\\u{ord(character):04x}"
 
 
 def say_table(rows: Iterable[Sequence[str]], align: str = "") -> None:

@@ -1,10 +1,7 @@
 """`wsd-spark text`: the documents as a build reads them."""
 
-import io
-import sys
-
 from wsd_spark.cli.options import ConfigFile, Inputs, Overrides
-from wsd_spark.cli.output import say_json
+from wsd_spark.cli.output import say_json_lines
 from wsd_spark.terminal import note
 
 
@@ -17,14 +14,11 @@ def text(inputs: Inputs, config: ConfigFile = None, overrides: Overrides = None)
     settings = load_input_settings(config, overrides)
     plan = plan_input(inputs, settings)
     tally = Tally()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # JSON Lines is UTF-8 in every locale
     for uri in plan.passed_over:
         note(f"Passed over: {uri}")
     for part in plan.parts:
         for batch in read_part(part, settings, tally):
-            for document in batch.select(["id", "title", "text"]).to_pylist():
-                say_json(document)
+            say_json_lines(batch.select(["id", "title", "text"]).to_pylist())
     for line in f"Files read: {len(plan.files):,}", *tally.lines():
         note(line)
     tally.check(settings)

@@ -89,9 +89,9 @@ def _worth_a_look(texts: pa.Array) -> Array:
 
 def _markup_of(text: str) -> str:
     """A parser could swallow prose that only mentions markup, or has a few left-overs. Such a text loses its `tags`."""
-    if "[" in text or "{" in text:
+    if ("[" in text and _WIKI_LINK.search(text)) or ("<" in text and "</ref>" in text):
         n_signs = len(_WIKI_LINK.findall(text)) + len(_OTHER_WIKITEXT.findall(text))
-        if n_signs >= max(2, len(text) / _CHARACTERS_PER_SIGN) and ("[[" in text or "</ref>" in text):
+        if n_signs >= max(2, len(text) / _CHARACTERS_PER_SIGN):
             return "wikitext"
     if "<" in text and _HTML.search(text):
         return "html" if text.lstrip().startswith("<") else "tags"
