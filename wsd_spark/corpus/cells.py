@@ -40,24 +40,16 @@ class Cells:
         """
         markup = usual if self._settings.markup == "auto" else self._settings.markup
         markup = _markup_of(document.text) if markup == "auto" else markup
-        if markup == "html" and html.is_too_deep(document.text):
-            markup = "tags"
-        if markup == "wikitext" or (markup == "html" and html.is_from_a_wiki(document.text)):
-            self._tally.readings[_AS_HTML if markup == "html" else _AS_WIKITEXT] += 1
-            text = html.wikitext_of(document.text) if markup == "html" else document.text
-            return self._articles.prose(document._replace(text=_CONTROLS.sub("", text).replace("\r\n", "\n")))
-        if markup in ("html", "tags"):
-            self._tally.readings[_AS_HTML] += 1
-            text = html.text_of(document.text) if markup == "html" else html.without_tags(document.text)
-            lines = unwrapped(text, self._settings.lines).split("\n")
-            text = "\n".join(" ".join(words) for words in map(str.split, lines) if words)
-            self._tally.skip("no prose", not text)
-            return document._replace(text=text) if text else None
-        text = unwrapped(document.text, self._settings.lines)
-        if text == document.text:
-            return document
-        self._tally.readings[_AS_WRAPPED] += 1
-        return document._replace(text=text)
+        if markup == "none":
+            return self._unwrapped(document)
+        self._tally.readings[_AS_WIKITEXT if markup == "wikitext" else _AS_HTML] += 1
+        if markup == "wikitext":
+            return self._article(document, document.text)
+        if markup == "tags" or html.is_too_deep(document.text):
+            return self._paragraphs(document, html.without_tags(document.text))
+        if html.is_from_a_wiki(document.text):
+            return self._article(document, html.wikitext_of(document.text))
+        return self._paragraphs(document, html.text_of(document.text))
 
     def prose_of_all(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         """Columns that follow those of the documents stay with them."""
@@ -73,6 +65,22 @@ class Cells:
         sources[list(changed)] = len(batch) + np.arange(len(changed))
         sources = np.delete(sources, [row for row, prose in changed.items() if prose is None])
         return pa.concat_batches([batch, pa.record_batch([*own.columns, *others], schema=batch.schema)]).take(sources)
+
+    def _unwrapped(self, document: Document) -> Document:
+        text = unwrapped(document.text, self._settings.lines)
+        if text == document.text:
+            return document
+        self._tally.readings[_AS_WRAPPED] += 1
+        return document._replace(text=text)
+
+    def _paragraphs(self, document: Document, text: str) -> Document | None:
+        lines = unwrapped(text, self._settings.lines).split("\n")
+        text = "\n".join(" ".join(words) for words in map(str.split, lines) if words)
+        self._tally.skip("no prose", not text)
+        return document._replace(text=text) if text else None
+
+    def _article(self, document: Document, wikitext: str) -> Document | None:
+        return self._articles.prose(document._replace(text=_CONTROLS.sub("", wikitext).replace("\r\n", "\n")))
 
     @cached_property
     def _articles(self) -> Articles:

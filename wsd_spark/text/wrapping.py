@@ -24,7 +24,7 @@ _SHORT_TEXT = 500  # in a longer one, a break after a stop or before a capital i
 
 _STOPS = ".!?…。！？؟۔।॥։።"
 _CLOSERS = "\"'”’»)]」』）*_"
-_SENTENCE_END = re.compile(rf"[{_STOPS}][{re.escape(_CLOSERS)}]*(?:\s|$|(?<=[。！？]))")
+_SENTENCE_END = re.compile(rf"[{_STOPS}][{re.escape(_CLOSERS)}]*(?:\s|$)")
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)]|\[?\d\d?:\d\d[\d:]*\]?|<\w+>) +\S")  # or a line of a chat
 _ANY_BREAK = re.compile(r"\n(?=(.*))")
 AFTER_A_PARAGRAPH = ".!?:\n"

@@ -28,16 +28,16 @@ def is_apparatus(body: str) -> bool:
     for line in filter(None, _TAG.sub("", body).split("\n")):
         if line.startswith(("*", "#")):
             items.append(line.lstrip("*#: "))
-        elif (
-            not line or line[0] == ";" or _NO_WORDS.fullmatch(line) or not _LETTER.search(words := _LINK.sub("", line))
-        ):
+        elif line[0] == ";" or _NO_WORDS.fullmatch(line) or not _LETTER.search(words := _LINK.sub("", line)):
             continue
         elif len(line) <= _LONGEST_CITATION and _is_unlisted_citation(line, words):
             items.append(line)
         elif (n_prose := n_prose + len(words)) > _LONGEST_INTRODUCTION:
             return False
-    if not items:
-        return not n_prose
+    return _are_mostly_references(items) if items else not n_prose
+
+
+def _are_mostly_references(items: list[str]) -> bool:
     weights = [max(len(item), _USUAL_CITATION) for item in items]  # a few sentences outweigh many names
     wanted = spare = sum(weights) / 2
     for item, weight in zip(items, weights, strict=True):

@@ -1,6 +1,6 @@
 """The words that an unknown template in running prose stands for, from the shape of its name and its arguments.
 
-No rule here belongs to one language. As in `inline`, an argument is used at most once.
+Few of its clues belong to one language. As in `inline`, an argument is used at most once.
 """
 
 import re
@@ -58,9 +58,9 @@ def _is_note(name: str, values: list[str], arguments: Arguments) -> bool:
     """A source, a sound, or a request for a better text with the date on which it was made."""
     if not _NOTE_KEYS.isdisjoint(arguments.named) or any(map(_ADDRESS.search, values)) or _NOTE_NAME.match(name):
         return True
-    joined = " ".join(values[:4])
     if _DATE_NAME.search(name):
         return False
+    joined = " ".join(values[:4])
     return bool(_RECENT_DATE.fullmatch(joined) or (_SOURCE.fullmatch(joined) and " " not in values[0]))
 
 
