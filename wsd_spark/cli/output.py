@@ -35,7 +35,7 @@ def say_json(value: Any) -> None:
 
 
 def say_json_lines(values: Iterable[Any]) -> None:
-    """In UTF-8, whatever the locale. For much text, this takes a fifth of the time of `say_json`."""
+    """In UTF-8, whatever the locale. For much text, this is several times as fast as `say_json`."""
     from pydantic_core import to_json
 
     lines = b"".join([to_json(value) + b"\n" for value in values])

@@ -122,6 +122,7 @@ def _archived_lines(file: IO[bytes], uri: str) -> Iterator[bytes]:
         for chunk in iter(partial(content.read, CHUNK_BYTES), b""):
             yield chunk
         yield b"" if chunk.endswith(b"\n") else b"\n"
+    file.read()  # the compression's checksum comes after the archive's end
 
 
 def archive_error(uri: str) -> InputError:

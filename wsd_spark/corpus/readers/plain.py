@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.config.input import InputSettings
+from wsd_spark.corpus import files
 from wsd_spark.corpus.readers.batches import Document, batched, blanks, documents_batch, has_text, numbered
-from wsd_spark.corpus.spans import MAX_RECORD_BYTES, Span, text_blocks, too_long
+from wsd_spark.corpus.spans import Span, text_blocks
 from wsd_spark.corpus.tally import Tally
 from wsd_spark.text.wrapping import SAMPLE_CHARACTERS, Wrapping, are_sentences, wrapping_of
 
-_JUDGED_LINES = 1000
+_MOST_LINES = 100_000  # of a paragraph, so that a file with no blank line takes little memory
 _AS_LINES = "Text files read as a document a line (input.lines)"
 _AS_WRAPPED = "Text files read as wrapped paragraphs (input.lines)"
 
@@ -31,7 +32,8 @@ def read(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.Recor
 
 
 def is_wrapped(span: Span, settings: InputSettings) -> bool:
-    return _wrapping(next(text_blocks(span, settings.encoding), b""), settings) is not None
+    chunks = files.utf8_lines(files.read_chunks(span.uri), span.uri, settings.encoding)
+    return _wrapping(next(chunks, b""), settings) is not None
 
 
 def _wrapping(start: bytes, settings: InputSettings) -> Wrapping | None:
@@ -63,18 +65,13 @@ def _paragraphs(blocks: Iterable[bytes], wrapping: Wrapping, span: Span) -> Iter
     is_declared = wrapping == Wrapping()
     lines = chain.from_iterable(block.decode().removesuffix("\n").split("\n") for block in blocks)
     held: list[str] = []
-    size = 0
     for number, line in enumerate(map(str.strip, chain(lines, [""])), 1):
-        is_due = len(held) == _JUDGED_LINES and not is_declared and are_sentences(held)
-        if held and (is_due or not wrapping.joins(held[-1], line)):
+        if held and (len(held) == _MOST_LINES or not wrapping.joins(held[-1], line)):
             texts = held if not is_declared and are_sentences(held) else [_joined(held)]
             yield from (Document(f"{span.prefix()}{at}", "", text) for at, text in enumerate(texts, number - len(held)))
             held = []
-            size = 0
         if line:
             held.append(line)
-        if (size := size + len(line)) > MAX_RECORD_BYTES:
-            raise too_long(span.uri)
 
 
 def _joined(lines: list[str]) -> str:

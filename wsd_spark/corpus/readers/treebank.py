@@ -23,7 +23,7 @@ def _documents(span: Span, settings: InputSettings, tally: Tally) -> Iterator[Do
     with files.open_text(span.uri, settings.encoding) as file:
         for number, sentence in enumerate(parse_sentences(file), 1):
             comments = "\n".join(line for line in sentence.split("\n") if line.startswith("#"))
-            # Parsing the tokens takes twenty times as long as the rest, and most sentences state their text.
+            # Parsing the tokens takes many times as long as the rest, and most sentences state their text.
             stated = {key.lower(): value for key, value in parse_token_and_metadata(comments + "\n").metadata.items()}
             try:
                 text = stated.get("text") or _spelt_out(parse_token_and_metadata(sentence))
