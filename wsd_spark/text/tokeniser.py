@@ -99,8 +99,8 @@ class Tokeniser:
 
     def word(self, token: str) -> str:
         """The vocabulary's spelling of a token."""
-        if token.isascii():
-            return self._folded(token)
+        if token.isascii() and not self.language:
+            return token.lower() if self.fold_case else token
         word = token if self.edition == _FIRST_EDITION else with_plain_marks(token)
         word = self._folded(unicodedata.normalize("NFKC", word))
         word = unicodedata.normalize("NFC", _OPTIONAL.sub("", word).replace(" ", ""))
