@@ -31,19 +31,20 @@ def cut(entry: Entry, label: str, settings: InputSettings) -> list[tuple[Span, i
     if whole.format == "parquet":
         groups = pack(enumerate(columnar.row_group_sizes(entry.uri)), settings.part_bytes)
         return [(whole._replace(start=group[0], stop=group[-1] + 1), total) for group, total in groups] or [(whole, 0)]
-    # Of the compressions, only bz2 can be entered in the middle.
-    if compression not in (None, "bz2") or not _has_landmarks(whole, settings):
+    if compression not in (None, "bz2"):  # no other can be entered in the middle
         return [(whole, size)]
     header = dump.header(recognising.head(entry.uri)) if whole.format == "dump" else b""
+    if not _has_landmarks(whole, header, settings):
+        return [(whole, size)]
     count = min(-(-size // settings.part_bytes), entry.size)
     bounds = pairwise(entry.size * index // count for index in range(count + 1))
     return [(whole._replace(start=a, stop=b, header=header if a else b""), size // count) for a, b in bounds]
 
 
-def _has_landmarks(whole: Span, settings: InputSettings) -> bool:
+def _has_landmarks(whole: Span, header: bytes, settings: InputSettings) -> bool:
     """Whether a record's start can be found in the raw bytes. In CSV, say, quoted fields hide it."""
     if whole.format == "dump":
-        return bool(dump.header(recognising.head(whole.uri)))
+        return bool(header)
     if settings.encoding != "utf-8" or files.extension(whole.uri) == "tar":
         return False
     if whole.format == "text":

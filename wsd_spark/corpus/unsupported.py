@@ -11,6 +11,7 @@ _ARCHIVES = {"zip", "tgz", "7z", "rar"}
 _EXTENSIONS = """pdf doc docx odt rtf epub mobi html htm xhtml xls xlsx ods pptx ipynb orc avro sqlite sqlite3 db sql
     pkl pickle npy npz h5 hdf5 tfrecord safetensors mbox eml vrt iob tmx xliff xlf tei sgml sgm rdf ttl nt nq srt vtt
     yaml yml tex po ass mrg lz4 snappy"""
+_REFUSED_EXTENSIONS = set(_EXTENSIONS.split())
 _BY_START = {
     "HTML": r"(?:<!--[^>]*+>\s*+)?(?:<!doctype html|<html\b|<head\b|<body\b|<p>.*</p>)",
     "XML or SGML": r"<\w[\w:.-]*+(?:\s[^<>]*+)?>(?:\n\s*+)?<\w(?s:.*)</\w|<\w++\s+\w+=\"[^<>]*+>\n",
@@ -40,7 +41,7 @@ def check_extension(uri: str) -> None:
     extension = files.extension(uri)
     if extension in _ARCHIVES:
         raise files.archive_error(uri)
-    if extension in _EXTENSIONS.split():
+    if extension in _REFUSED_EXTENSIONS:
         raise InputError(f"{uri} is a .{extension} file, not text. Save it as plain text, CSV or JSON Lines.")
 
 

@@ -52,8 +52,7 @@ class Catalogue:
 
     @cached_property
     def keys(self) -> list[str]:
-        words = map(self.headwords.words.__getitem__, self.headword_of.tolist())
-        return list(map(_key, words, self.numbers.tolist()))
+        return list(map(_key, self.words_of(slice(None)), self.numbers.tolist()))
 
     @cached_property
     def glosses(self) -> list[str]:
@@ -81,6 +80,10 @@ class Catalogue:
 
     def word(self, sense: int) -> str:
         return self.headwords.word(self.headword_of[sense])
+
+    def words_of(self, senses: Array | slice) -> list[str]:
+        """For many senses, as it unpacks every headword."""
+        return list(map(self.headwords.words.__getitem__, self.headword_of[senses].tolist()))
 
     def key(self, sense: int) -> str:
         return _key(self.word(sense), self.numbers[sense])

@@ -19,7 +19,7 @@ def inventory_columns(contents: Contents, catalogue: Catalogue) -> dict[str, Any
     stored = SenseArrays(contents.arrays)
     n_senses = len(catalogue)
     with without_collecting():
-        words = list(map(catalogue.headwords.words.__getitem__, catalogue.headword_of.tolist()))
+        words = catalogue.words_of(slice(None))
         context_words = _spelt(stored.context_words, catalogue.vocabulary.words, n_senses)
         substitutes = _spelt(stored.substitutes, catalogue.vocabulary.words, n_senses)
         has_substitutes = stored.substitutes is not None

@@ -31,7 +31,7 @@ def without_collecting() -> Iterator[None]:
 
 def tag_lists(found: TagArrays, catalogue: Catalogue) -> list[list[Tag]]:
     senses = found.senses.tolist()
-    words = map(catalogue.headwords.words.__getitem__, catalogue.headword_of[found.senses].tolist())
+    words = catalogue.words_of(found.senses)
     keys = map(catalogue.keys.__getitem__, senses)
     rows = zip(found.starts.tolist(), found.stops.tolist(), words, keys, found.probabilities.tolist(), strict=True)
     tags = list(map(tuple.__new__, repeat(Tag), rows))

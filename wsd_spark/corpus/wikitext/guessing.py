@@ -23,7 +23,8 @@ _RECENT = r"20(?:0[5-9]|[1-9]\d)"  # Wikipedia's editors date their requests
 _RECENT_DATE = re.compile(rf"(?:\d\d?\.? )?(?:\d\d?|[^\W\d]{{3,12}}(?: de)?) {_RECENT}|{_RECENT}(?:[ -]\d\d?){{1,2}}")
 _SOURCE = re.compile(r"[a-z]{3,}\d{4}[a-z]?|(?:[^\W\d]{3,}+ ){1,2}(?:1[89]|20)\d\d[a-z]?")
 _ROMAN = re.compile(r"[IVX]{1,6}")
-_COLOURS = "black white grey gray red green blue yellow orange purple navy maroon teal"
+_COLOURS = {"black", "white", "grey", "gray", "red", "green", "blue"}
+_COLOURS |= {"yellow", "orange", "purple", "navy", "maroon", "teal"}
 _UNIT = re.compile(r"[A-Z]{3}|[%°µ]?[^\W\d_]{0,8}[²³23]?(?:/\w{1,4})?")
 _CONVERSION = re.compile(r"(\S{1,4}) to \S{1,4}")
 _CURRENCY = re.compile(r"[A-Z]{3}|[A-Z]{0,3}[$£¥\u20a0-\u20bf]")
@@ -129,7 +130,7 @@ def _link_text(values: list[str]) -> str:
 def _phrase(values: list[str]) -> str:
     """The first argument that is no code, with the numbers that follow it, as in a verse or a citation."""
     for at, value in enumerate(values[:2]):
-        if _ROMAN.fullmatch(value) or not (_CODE.fullmatch(value) or value in _COLOURS.split()):
+        if _ROMAN.fullmatch(value) or not (_CODE.fullmatch(value) or value in _COLOURS):
             following = [] if _NUMBER.fullmatch(value) else values[at + 1 : at + 3]
             return " ".join([value, *takewhile(_NUMBER.fullmatch, following)])
     return ""

@@ -60,10 +60,12 @@ def _borrow(lexicon: Lexicon, wordnet: Wordnet, source: Wordnet) -> None:
         return
     lexicon.edges += [(ours.get(a, a), ours.get(b, b)) for a, b in edges]
     for theirs, gloss in source.lexicon.glosses.items():
-        lexicon.glosses[ours.get(theirs, theirs)] = lexicon.glosses.get(ours.get(theirs, theirs)) or gloss
+        concept = ours.get(theirs, theirs)
+        lexicon.glosses[concept] = lexicon.glosses.get(concept) or gloss
     lemmas = ((entry.concept, entry.lemma) for entry in source.lexicon.entries)
     for theirs, words in [*source.lexicon.examples.items(), *lemmas]:
-        lexicon.examples[ours.get(theirs, theirs)] = f"{lexicon.examples.get(ours.get(theirs, theirs), '')} {words}"
+        concept = ours.get(theirs, theirs)
+        lexicon.examples[concept] = f"{lexicon.examples.get(concept, '')} {words}"
 
 
 def _do_without(lexicon: Lexicon, wordnet: Wordnet) -> None:
