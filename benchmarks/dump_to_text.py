@@ -23,10 +23,10 @@ PEER = ["-m", "wikiextractor.WikiExtractor", "--json", "--no-templates", "--proc
 
 
 def samples() -> tuple[bytes, bytes]:
-    """A dump of one page, and the whole dump with its pages repeated."""
+    """A dump of one tiny article, and the whole dump with its pages repeated."""
     xml = bz2.decompress(DUMP.read_bytes())
     start, stop = xml.index(b"  <page>"), xml.rindex(b"</mediawiki>")
-    one_page = xml[: xml.index(b"  <page>", start + 1)] + xml[stop:]
+    one_page = xml[:start] + b"<page><title>A</title><revision><text>[[A]] {{b}}.</text></revision></page>" + xml[stop:]
     return one_page, xml[:start] + xml[start:stop] * COPIES + xml[stop:]
 
 

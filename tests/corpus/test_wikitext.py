@@ -112,8 +112,14 @@ def test_well_formed_markup_gives_exactly_its_visible_words(pieces):
 FRAGMENTS = "{{ }} {{{ { } [[ ]] [ ] | {| |} <ref> </ref> <nowiki> <!-- --> < > ''' '' == * ( ) &#1; &#xD800; &amp; : a"
 
 
-@given(st.lists(st.sampled_from([*FRAGMENTS.split(), "\n", " ", "{{convert|", "{{frac|", "{{nihongo|"]), max_size=60))
+@given(st.lists(st.sampled_from([*FRAGMENTS.split(), "\n", " ", "{{convert|", "{{frac|", "{{nihongo|", "{{x}}"]), max_size=60))
 def test_any_markup_gives_tidy_lines_and_spares_the_paragraph_before(fragments):
     first, *lines = prose("Intact.\n\n" + "".join(fragments)).encode().decode().split("\n")
     assert first == "Intact."
     assert all(line and line == line.strip() and "  " not in line and set(GAPS).isdisjoint(line) for line in lines)
+
+
+@pytest.mark.parametrize("line_start", ["", "* ", " "])
+def test_a_hole_that_starts_a_line_is_counted_and_leaves_no_mark(line_start):
+    found = article(f"First.\n\n{line_start}{{{{unknown}}}} is the mean.")
+    assert found == ("First.\nis the mean.", [7], ["unknown"])

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -9,10 +10,12 @@ import pyarrow as pa
 from wsd_spark.arrays import Array
 from wsd_spark.config.input import InputSettings
 from wsd_spark.corpus import html
-from wsd_spark.corpus.articles import Articles
 from wsd_spark.corpus.readers.batches import Document, batch_of, content_of, documents_in
 from wsd_spark.corpus.tally import Tally
 from wsd_spark.text.wrapping import AFTER_A_PARAGRAPH, unwrapped
+
+if TYPE_CHECKING:
+    from wsd_spark.corpus.articles import Articles
 
 _HTML = re.compile(
     r"<(?:/(?:p|a|b|i|em|strong|div|span|li|td|h\d|font|body|code|blockquote)>|p>|li>|br ?/?>|(?:p|div|a) +\w+=)",
@@ -83,7 +86,9 @@ class Cells:
         return self._articles.prose(document._replace(text=_CONTROLS.sub("", wikitext).replace("\r\n", "\n")))
 
     @cached_property
-    def _articles(self) -> Articles:
+    def _articles(self) -> "Articles":
+        from wsd_spark.corpus.articles import Articles  # it loads Numba
+
         return Articles(self._uri, self._settings, self._tally)
 
 

@@ -146,13 +146,20 @@ def open_text(uri: str, encoding: str = "utf-8") -> Iterator[TextIO]:
 def utf8_lines(chunks: Iterable[bytes], uri: str, encoding: str) -> Iterator[bytes]:
     """Chunks in any encoding as valid UTF-8, with line feeds for line ends and no byte-order mark."""
     decoder = codecs.getincrementaldecoder(encoding)()
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
     last = "\n"
     with reading(uri):
         for chunk in chunks:
+            started, _ = decoder.getstate()  # the first bytes of a character that the chunks part
             text = decoder.decode(chunk)
             if "\0" in text:
                 raise InputError(f"{uri} is binary, or is not {encoding} text: it holds zero bytes.\n{ENCODING_REMEDY}")
-            yield _with_line_feeds(text, last).encode()
+            mended = _with_line_feeds(text, last)
+            if is_utf8 and mended is text:  # encoding it again would take longer than all the rest
+                whole = started + chunk
+                yield whole[: len(whole) - len(decoder.getstate()[0])]
+            else:
+                yield mended.encode()
             last = text[-1:] or last
         decoder.decode(b"", final=True)
 

@@ -42,7 +42,7 @@ def is_too_deep(html: str) -> bool:
 
 def without_tags(text: str) -> str:
     """Only the usual formatting tags go, and all else is text."""
-    return unescape(strip_html(_LINE_BREAK.sub("\n", text)))
+    return unescape(strip_html(_LINE_BREAK.sub("\n", text).encode())).decode()
 
 
 def _marked_text(html: str, unwanted: str, marks: dict[str, tuple[str, str]]) -> str:

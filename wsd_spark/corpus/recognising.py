@@ -39,7 +39,7 @@ def _by_content(uri: str, start: bytes, encoding: str) -> Format:
         if start.startswith(magic):
             return kind
     text = start.decode(encoding, "replace").removeprefix("\ufeff")  # the reader reports what does not decode
-    if wikiextractor.OPENING.match(text.replace("\r", "\n")):
+    if wikiextractor.OPENING.match(text.replace("\r", "\n").encode(errors="replace")):
         return "wikiextractor"
     if _JSON_OBJECT.match(text):
         return "jsonl"

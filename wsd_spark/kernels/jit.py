@@ -97,6 +97,11 @@ class _CacheFiles(caching.CompileResultCacheImpl):
 class _Cache(caching.FunctionCache):
     _impl_class = _CacheFiles
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, which takes 0.4 s. Compiled code needs none of it."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(OSError):  # a full disk costs only another compilation
             super().save_overload(signature, result)

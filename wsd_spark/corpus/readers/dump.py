@@ -10,11 +10,10 @@ from xml.parsers import expat
 import pyarrow as pa
 
 from wsd_spark.config.input import InputSettings
-from wsd_spark.corpus.articles import Articles
 from wsd_spark.corpus.readers.batches import Document, batched
 from wsd_spark.corpus.spans import Records, Span
 from wsd_spark.corpus.tally import Tally
-from wsd_spark.corpus.wikitext.links import normal_name
+from wsd_spark.corpus.wikitext.names import normal_name
 from wsd_spark.errors import InputError
 
 MAX_ELEMENT_BYTES = 200_000_000
@@ -67,6 +66,8 @@ def language(head: bytes) -> str:
 
 
 def _documents(span: Span, settings: InputSettings, tally: Tally) -> Iterator[Document]:
+    from wsd_spark.corpus.articles import Articles  # it loads Numba, which recognising a file does without
+
     articles = Articles(span.uri, settings, tally)
     namespaces = _ENGLISH
     for element in _top_elements(span):

@@ -62,12 +62,14 @@ def _documents(
             tally.reject("text is not a string", span.where(number))
             continue
         document = Document(_string(id_) or f"{span.prefix()}{number}", _string(title), _string(text))
+        if span.format == "jsonl" and not _is_unicode(document):
+            tally.reject("half of a surrogate pair", span.where(number))
+            continue
         is_extracted = span.format == "jsonl" and wikiextractor.is_its_url(_string(url))
-        document = wikiextractor.cleaned(document) if is_extracted else document
+        if is_extracted:
+            document = wikiextractor.cleaned(document.id, document.title, document.text.encode())
         if not document.text or document.text.isspace():
             tally.skip("no text")
-        elif span.format == "jsonl" and not _is_unicode(document):
-            tally.reject("half of a surrogate pair", span.where(number))
         else:
             yield document, None if is_extracted else markup or "auto", [id_, *values]
 
@@ -79,7 +81,8 @@ def _string(value: Any) -> str:
 def _is_unicode(document: Document) -> bool:
     """JSON can spell code points that UTF-8 cannot."""
     try:
-        (document.id + document.title + document.text).encode()
+        for text in document.id, document.title, document.text:
+            text.encode("utf-32")  # which is the quickest to write
     except UnicodeEncodeError:
         return False
     return True

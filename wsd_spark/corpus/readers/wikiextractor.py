@@ -13,8 +13,8 @@ from wsd_spark.corpus.wikitext.tags import strip_html, unescape
 from wsd_spark.errors import InputError
 
 TERMINATOR = b"\n</doc>"
-OPENING = re.compile(r'\s*<doc id="([^"\n]*)"([^\n]*)>[ \t]*(?:\n|\Z)')
-_NEXT_OPENING = re.compile(r'\n(?=<doc id=")')
+OPENING = re.compile(rb'\s*<doc id="([^"\n]*)"([^\n]*)>[ \t]*(?:\n|\Z)')
+_NEXT_OPENING = re.compile(rb'\n(?=<doc id=")')
 _MAX_ATTRIBUTES = 4096
 _TITLE = re.compile(r' title="(.*?)"(?: \w+="[^"]*")*\s*$')
 
@@ -25,29 +25,29 @@ def read(span: Span, settings: InputSettings, tally: Tally) -> Iterator[pa.Recor
 
 def _documents(span: Span, settings: InputSettings, tally: Tally) -> Iterator[Document]:
     for block in text_blocks(span, settings.encoding, TERMINATOR):
-        *records, rest = block.decode().split(TERMINATOR.decode())
-        if rest.strip():
+        *records, rest = block.split(TERMINATOR)
+        if rest.decode().strip():
             raise InputError(
                 f"{span.uri} ends inside a document, with no </doc>: it is cut off.\n"
                 "Extract it again, or set input.format=text to read it as plain text."
             )
         for record in records:
             *unclosed, last = _NEXT_OPENING.split(record)
-            for stray in filter(str.strip, unclosed):
+            for stray in filter(str.strip, map(bytes.decode, unclosed)):
                 tally.reject("text outside <doc>...</doc>", f"{span.uri}, {stray.strip()[:40]!r}")
             if (document := _document(last)) is None:
-                tally.reject("text outside <doc>...</doc>", f"{span.uri}, {last.strip()[:40]!r}")
+                tally.reject("text outside <doc>...</doc>", f"{span.uri}, {last.decode().strip()[:40]!r}")
             elif document.text:
                 yield document
             else:
                 tally.skip("no text")
 
 
-def _document(record: str) -> Document | None:
+def _document(record: bytes) -> Document | None:
     if not (opening := OPENING.match(record)):
         return None
-    title = found[1] if (found := _TITLE.search(opening[2][:_MAX_ATTRIBUTES])) else ""
-    return cleaned(Document(opening[1], title, record[opening.end() :]))
+    title = found[1] if (found := _TITLE.search(opening[2].decode()[:_MAX_ATTRIBUTES])) else ""
+    return cleaned(opening[1].decode(), title, record[opening.end() :])
 
 
 def is_its_url(url: str) -> bool:
@@ -55,10 +55,10 @@ def is_its_url(url: str) -> bool:
     return "?curid=" in url
 
 
-def cleaned(document: Document) -> Document:
+def cleaned(id_: str, title: str, text: bytes) -> Document:
     """A document without its title line, blank lines, entities and left-over formatting tags."""
-    title = unescape(document.title)
-    paragraphs = list(filter(str.strip, strip_html(unescape(document.text)).split("\n")))
+    title = unescape(title.encode()).decode()
+    paragraphs = list(filter(str.strip, strip_html(unescape(text)).decode().split("\n")))
     if paragraphs and paragraphs[0].strip() == title.strip():
         del paragraphs[0]
-    return Document(document.id, title, "\n".join(paragraphs))
+    return Document(id_, title, "\n".join(paragraphs))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-_HEAD = re.compile(r"\s*+(?:(?:[Tt]emplate|subst|safesubst):)?([^|:]{1,80}+:?)")
+_HEAD = re.compile(rb"\s*+(?:(?:[Tt]emplate|subst|safesubst):)?([^|:]{0,160}+[\x80-\xbf]{0,3}+:?)")
 _ARGUMENT = re.compile(r"\|((?:[^|[]++|\[\[[^][]*+\]\]|\[)*+)")
 _POSITIONS = set("123456789")
 _NAMED = re.compile(r"([^=[<]*+)=(.*)", re.DOTALL)
@@ -25,17 +25,19 @@ class Arguments(NamedTuple):
 Renderer = Callable[[Arguments], str]
 
 
-def name_and_rest(template: str) -> tuple[str, str]:
+def name_and_rest(template: bytes) -> tuple[bytes, bytes]:
     """The name of a parser function ends with its colon."""
-    if not (head := _HEAD.match(template)):
-        return "", ""
-    return head[1], "|" * head[1].endswith(":") + template[head.end() :]
+    name, rest = _HEAD.split(template, 1)[1:]
+    return name, b"|" + rest if name.endswith(b":") else rest
 
 
 def arguments_in(rest: str) -> Arguments:
+    arguments = _ARGUMENT.findall(rest) if "[" in rest else rest.split("|")[1:]
+    if "=" not in rest:
+        return Arguments(list(map(str.strip, arguments)), {})
     values: list[str] = []
     named: dict[str, str] = {}
-    for argument in _ARGUMENT.findall(rest) if "[" in rest else rest.split("|")[1:]:
+    for argument in arguments:
         if "=" in argument and (match := _NAMED.match(argument)):
             named[match[1].strip().lower()] = match[2].strip()
         else:

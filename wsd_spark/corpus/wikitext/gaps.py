@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 
 GAP = "\x01"
+GAP_BYTE = GAP.encode()
 _DIGITS = "".join(map(chr, range(0x10, 0x1A)))
 GAPS = GAP + _DIGITS
 """A gap may have the number of the unknown template that left it, in digits of its own."""
-NUMBER = f"[{_DIGITS}]++"
-NUMBERED = re.compile(f"{GAP}({NUMBER})")
+NUMBERED_START = GAP + _DIGITS[0]  # with a leading zero, these are quick to find
+NUMBER = f"([{_DIGITS}]++)"
+NUMBERED = re.compile(NUMBERED_START + NUMBER)
 
 _TO_DIGITS = str.maketrans("0123456789", _DIGITS)
 _FROM_DIGITS = str.maketrans(_DIGITS, "0123456789")
@@ -16,8 +18,8 @@ _ANY = re.compile(f"[{GAPS}]+")
 
 
 @lru_cache(maxsize=1000)
-def numbered_gap(number: int) -> str:
-    return GAP + str(number).translate(_TO_DIGITS)
+def numbered_gap(number: int) -> bytes:
+    return (NUMBERED_START + str(number).translate(_TO_DIGITS)).encode()
 
 
 @lru_cache(maxsize=1000)

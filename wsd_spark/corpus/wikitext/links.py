@@ -2,30 +2,34 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
-from wsd_spark.corpus.wikitext.gaps import GAP, without_gaps
+from wsd_spark.corpus.wikitext.gaps import GAP, GAP_BYTE
+from wsd_spark.corpus.wikitext.names import normal_name
 from wsd_spark.corpus.wikitext.nesting import resolve
+from wsd_spark.corpus.wikitext.passes import Rare, rewritten
+from wsd_spark.kernels.markup import render_plain_links
 
 _ENGLISH = ("file", "image", "category")
-_PLAIN = re.compile(r"\[\[(?:[^][|:\n]*+\|([^][]++)|([^][|:\n]++))\]\]")
-_EXTERNAL = re.compile(r"\[(?:(?:https?|ftps?|irc):)?//[^][\s]*+[ \t]*+((?:[^][\n]|\[[^][\n]*+\])*+)\]", re.IGNORECASE)
+_NO_SPACE = rb"(?!\s|\xc2\xa0|\xe2\x80[\x80-\x8a\xaf]|\xe3\x80\x80)"
+_EXTERNAL = re.compile(
+    rb"\[(?i:(?:https?|ftps?|irc):)?//(?:[!-Z^-~]++|%b[^][])*+[ \t]*+((?:[^][\n]++|\[[^][\n]*+\])*+)\]" % _NO_SPACE
+)
+_ADDRESS = Rare(b"http", rb's?://(?:%b[^<>"()])*%b[^<>"().,;:]' % (_NO_SPACE, _NO_SPACE))
 # A single bracket that touches a double one is text.
-_OPENING_SINGLE = re.compile(r"\[\[\[")
-_CLOSING_SINGLE = re.compile(r"\[(?<!\[\[)([^][]*+)\](?=\]\])")
+_OPENING_SINGLE = Rare(b"[[[")
+_THREE_CLOSERS = Rare(b"]]]")
+_CLOSING_SINGLE = re.compile(rb"\[(?<!\[\[)([^][]*+)\](?=\]\])")
 _MEDIA = re.compile(
     r"\.(?:jpe?g|png|gif|svg|tiff?|webp|xcf|bmp|pdf|djvu|og[gva]|webm|mp[34g]|mpeg|wav|flac|midi?|opus|stl)\Z",
     re.IGNORECASE,
 )
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]++)*+|simple")
-_LIKE_A_CATEGORY = re.compile(r"\n(?:\[\[[^][|:\n]++:[^][\n ][^][\n]*+\]\] *+)++(?=\n)")  # alone on its line
+_LIKE_A_CATEGORY = re.compile(rb"\n(?:\[\[[^][|:\n]++:[^][\n ][^][\n]*+\]\] *+)++(?=\n)")  # alone on its line
 _SISTER_PROJECT = re.compile(r"\A(?:[a-z]++:)++")
 
 
-@lru_cache(maxsize=4096)
-def normal_name(name: str) -> str:
-    """A namespace, template or heading as MediaWiki compares it, and with no case."""
-    return " ".join(without_gaps(name).replace("_", " ").lower().split())
+def drop_addresses(text: bytes) -> bytes:
+    return _ADDRESS.sub(lambda _: GAP_BYTE, text) if b"/" in text else text
 
 
 class Links:
@@ -34,14 +38,16 @@ class Links:
         self._hidden = {*_ENGLISH, *map(normal_name, filter(None, hidden_namespaces))}
         self._knows_names = any(hidden_namespaces)
 
-    def render(self, text: str) -> str:
-        text = text if self._knows_names else _LIKE_A_CATEGORY.sub("\n", text)
-        text = "".join(filter(None, _PLAIN.split(text)))  # nearly all links, with no call into Python for each
-        if "[" not in text and "]" not in text:
-            return text
-        text = _EXTERNAL.sub(lambda match: match[1] or GAP, text)
-        text = _CLOSING_SINGLE.sub(lambda match: f"[{match[1]}&#93;", _OPENING_SINGLE.sub("&#91;[[", text))
-        return resolve(text, "[[", "]]", self._text_of)
+    def render(self, text: bytes) -> bytes:
+        if b"[" in text or b"]" in text:
+            text = rewritten(text if self._knows_names else _LIKE_A_CATEGORY.sub(b"\n", text), render_plain_links)
+        if b"[" in text or b"]" in text:
+            text = _EXTERNAL.sub(lambda match: match[1] or GAP_BYTE, text)
+            text = _OPENING_SINGLE.sub(lambda _: b"&#91;[[", text)
+            if _THREE_CLOSERS.is_in(text):
+                text = _CLOSING_SINGLE.sub(rb"[\1&#93;", text)
+            text = resolve(text, b"[]", lambda link: self._text_of(link.decode()).encode())
+        return text
 
     def _text_of(self, link: str) -> str:
         target, _, label = link.partition("|")

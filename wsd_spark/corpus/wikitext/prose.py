@@ -5,21 +5,22 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wsd_spark.config.input import InputSettings
-from wsd_spark.corpus.wikitext import tags
-from wsd_spark.corpus.wikitext.gaps import GAP, GAPS
-from wsd_spark.corpus.wikitext.links import Links
+from wsd_spark.corpus.wikitext.gaps import GAPS
+from wsd_spark.corpus.wikitext.links import Links, drop_addresses
 from wsd_spark.corpus.wikitext.nesting import resolve
+from wsd_spark.corpus.wikitext.opaque import drop_opaque
 from wsd_spark.corpus.wikitext.paragraphs import paragraphs
+from wsd_spark.corpus.wikitext.passes import Rare
 from wsd_spark.corpus.wikitext.repairs import repaired
 from wsd_spark.corpus.wikitext.sections import Sections
+from wsd_spark.corpus.wikitext.tags import strip_html
 from wsd_spark.corpus.wikitext.templates import Templates, renderers
 
-_OPEN, _CLOSE = "\x02", "\x03"
-_TABLE_EDGE = re.compile(rf"\n(?:[ \t:{GAPS}]*+(\{{\|)[^\n]*+|[ \t{GAPS}]*+\|\}})")
-_HTML_TABLE_EDGE = re.compile(r"<(?i:(table)\b[^<>]*+|/table\s*+)>")
-_SWITCH = re.compile(r"__[^\W\d_a-z]{3,30}+(?:_[^\W\d_a-z]{1,30}+){0,4}__")
-_URL = re.compile(r"https?://[^\s<>\"()]*[^\s<>\"().,;:]")
-_VARIANTS_OPENING = re.compile(r"-\{(?!\{)")
+_OPEN, _CLOSE = b"\x02", b"\x03"
+_TABLE_EDGE = re.compile(rf"\n(?:[ \t:{GAPS}]*+(\{{\|)[^\n]*+|[ \t{GAPS}]*+\|\}})".encode())
+_HTML_TABLE_EDGE = re.compile(rb"<(?i:(table)\b[^<>]*+|/table\s*+)>")
+_SWITCH = Rare(b"__", rb"[A-Z\x80-\xff]{3,90}+(?:_[A-Z\x80-\xff]{1,90}+){0,4}__")
+_VARIANTS_OPENING = Rare(b"-{", rb"(?!\{)")
 _VARIANTS = re.compile(r"-\{(?:([A-Za-z]{1,3})\|)?\s*+(?:[a-z-]++:([^{};]*+))?([^{}]*+)\}-")
 
 
@@ -39,31 +40,31 @@ class Prose:
 
     def __call__(self, wikitext: str, title: str = "", timestamp: str = "") -> Article:
         templates = Templates(self._renderers, title, timestamp)
-        text = tags.drop_opaque(repaired(wikitext))
-        if _VARIANTS_OPENING.search(text):  # they may hold a template, or a bar that would divide one's arguments
+        text = drop_opaque(repaired(wikitext).encode())
+        if _VARIANTS_OPENING.is_in(text):  # they may hold a template, or a bar that would divide one's arguments
             text = _first_variants(templates.render_known(_first_variants(text)))
         else:
             text = templates.render_known(text)
-        text = _drop_tables(f"\n{text}\n", _TABLE_EDGE) if "{" in text else f"\n{text}\n"
-        text = _drop_tables(text, _HTML_TABLE_EDGE) if "<" in text else text
+        text = b"\n%b\n" % text
+        text = _drop_tables(text, _TABLE_EDGE) if b"{" in text else text
+        text = _drop_tables(text, _HTML_TABLE_EDGE) if b"<" in text else text
         text = templates.render_unknown(self._plain(self._sections.bodies(text)), self._plain)
-        text, holes = paragraphs(text)
-        return Article(text, [hole.offset for hole in holes], [templates.name(hole.template) for hole in holes])
+        prose, holes = paragraphs(text)
+        return Article(prose, [hole.offset for hole in holes], [templates.name(hole.template) for hole in holes])
 
-    def _plain(self, text: str) -> str:
-        text = tags.strip_html(self._links.render(text))
-        text = _SWITCH.sub("", text) if "_" in text else text
-        return _URL.sub(GAP, text) if "/" in text else text
+    def _plain(self, text: bytes) -> bytes:
+        text = strip_html(self._links.render(text))
+        return drop_addresses(_SWITCH.sub(lambda _: b"", text) if b"_" in text else text)
 
 
-def _drop_tables(text: str, edges: re.Pattern[str]) -> str:
+def _drop_tables(text: bytes, edges: re.Pattern[bytes]) -> bytes:
     """The group of `edges` matches in an opener only."""
-    marked, n_edges = edges.subn(lambda edge: _OPEN if edge[1] else _CLOSE, text)
-    return resolve(marked, _OPEN, _CLOSE, lambda _: "\n\n", unmatched="\n") if n_edges else text
+    marked, n_edges = edges.subn(lambda edge: 2 * (_OPEN if edge[1] else _CLOSE), text)
+    return resolve(marked, _OPEN + _CLOSE, lambda _: b"\n\n", unmatched=b"\n") if n_edges else text
 
 
-def _first_variants(text: str) -> str:
-    return _VARIANTS.sub(_first_variant, text)
+def _first_variants(text: bytes) -> bytes:
+    return _VARIANTS.sub(_first_variant, text.decode()).encode()
 
 
 def _first_variant(match: re.Match[str]) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from wsd_spark.corpus.wikitext.apparatus import is_apparatus
 from wsd_spark.corpus.wikitext.gaps import GAPS
-from wsd_spark.corpus.wikitext.links import normal_name
+from wsd_spark.corpus.wikitext.names import normal_name
+from wsd_spark.corpus.wikitext.passes import Rare
 
 _ALWAYS = """
     references, reference, see also, external links, external link, further reading, footnotes, citations, works cited,
@@ -24,8 +25,9 @@ _WHEN_CLOSING = """
     bibliographie, annexes, källor, litteratur, literatur, quellen, notas, bibliografía, fuentes, note, bibliografia,
     bronnen, literatuur, литература, источники, література, джерела, източници, مصادر, 来源
 """
-_HEADING = re.compile(rf"\n=(={{0,5}}+)([^\n]*=(?=[ \t{GAPS}]*+\n)|[^=\n]++==++)[ \t{GAPS}]*+")  # text may follow
-_LIST_ITEM = re.compile(r"\n[*#:;][^\n]*+")
+_BLANKS = rb"[ \t%b]*+" % GAPS.encode()
+_HEADING = Rare(b"\n=", rb"(={0,5}+)([^\n]*=(?=%b\n)|[^=\n]++==++)%b" % (_BLANKS, _BLANKS))  # text may follow
+_LIST_ITEM = re.compile(rb"\n[*#:;][^\n]*+")
 
 
 def _names(listing: str) -> set[str]:
@@ -37,7 +39,7 @@ class Sections:
         self._unwanted = _names(_ALWAYS) | set(map(normal_name, unwanted))
         self._doubtful = _names(_WHEN_CLOSING)
 
-    def bodies(self, text: str) -> str:
+    def bodies(self, text: bytes) -> bytes:
         """The text of the wanted sections. `text` starts and ends with a line feed.
 
         A heading such as "Sources" or "Literature" may also head prose. It loses only its lists, and only when no
@@ -49,7 +51,7 @@ class Sections:
         dropped_level = doubtful_level = 0
         for marks, title, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
             level = len(marks) + 1
-            name = normal_name(title.strip("=' :"))
+            name = normal_name(title.decode().strip("=' :"))
             if 0 < dropped_level < level:
                 continue
             dropped_level = level if name in self._unwanted else 0
@@ -61,7 +63,7 @@ class Sections:
             if not doubtful_level:
                 kept += closing
                 closing = []
-        kept += [_LIST_ITEM.sub("\n", body) for body in closing]
-        while len(kept) > 1 and is_apparatus(kept[-1]):
+        kept += [_LIST_ITEM.sub(b"\n", body) for body in closing]
+        while len(kept) > 1 and is_apparatus(kept[-1].decode()):
             kept.pop()
-        return "\n".join([*kept, ""])
+        return b"\n".join([*kept, b""])
