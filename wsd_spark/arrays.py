@@ -1,5 +1,6 @@
 """Array types and layouts that the whole package shares."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -36,8 +37,14 @@ def pad_rows(matrix: Array) -> Array:
     return result
 
 
+def length(vector: Array) -> float:
+    return math.sqrt(vector.dot(vector))
+
+
 def unit(vectors: Array) -> Array:
     """Vectors scaled to length 1 along the last axis. Zero vectors stay zero."""
+    if vectors.ndim == 1:  # several times as fast
+        return vectors / max(length(vectors), 1e-20)
     lengths = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
     return vectors / np.maximum(lengths, 1e-20)[..., None]
 

@@ -110,9 +110,10 @@ def test_well_formed_markup_gives_exactly_its_visible_words(pieces):
 
 
 FRAGMENTS = "{{ }} {{{ { } [[ ]] [ ] | {| |} <ref> </ref> <nowiki> <!-- --> < > ''' '' == * ( ) &#1; &#xD800; &amp; : a"
+TEMPLATES = "{{convert| {{frac| {{nihongo| {{x}}"
 
 
-@given(st.lists(st.sampled_from([*FRAGMENTS.split(), "\n", " ", "{{convert|", "{{frac|", "{{nihongo|", "{{x}}"]), max_size=60))
+@given(st.lists(st.sampled_from([*FRAGMENTS.split(), *TEMPLATES.split(), "\n", " "]), max_size=60))
 def test_any_markup_gives_tidy_lines_and_spares_the_paragraph_before(fragments):
     first, *lines = prose("Intact.\n\n" + "".join(fragments)).encode().decode().split("\n")
     assert first == "Intact."

@@ -8,23 +8,32 @@ from wsd_spark.arrays import LANES, Array, padded, zero_rows
 from wsd_spark.kernels.centroids import unit
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.sampling import below, uniform
-from wsd_spark.kernels.simd import Floats, Rows, dots, largest, load, row, rows, set_row, total
+from wsd_spark.kernels.simd import Floats, Rows, largest, load, row, rows, set_row, total
+
+_AT_ONCE = 4  # points that share each load of the centres
 
 
 class LloydScratch(NamedTuple):
     sums: Rows
     masses: Array
+    columns: Array  # the centres, in blocks of 16. A block has a centre in each lane, and a row for each dimension
     biases: Array  # -½‖centre‖², so that the nearest centre has the largest dot product plus bias
-    ids: Array
     lanes: Array
+    best: Array
+    nearest: Array
 
 
 def scratch_for(centres: Array) -> LloydScratch:
-    k = len(centres)
-    lanes = np.arange(padded(len(centres)), dtype=np.float32)
-    biases = np.full(len(lanes), -1e30, np.float32)
-    ids = np.minimum(lanes, k - 1).astype(np.uint32)
-    return LloydScratch(rows(zero_rows(*centres.shape)), np.zeros(k), biases, ids, lanes)
+    k, width = centres.shape
+    return LloydScratch(
+        sums=rows(zero_rows(k, width)),
+        masses=np.zeros(k),
+        columns=np.zeros((padded(k) // LANES, width, LANES), np.float32),
+        biases=np.full(padded(k), -1e30, np.float32),
+        lanes=np.arange(padded(k), dtype=np.float32),
+        best=np.empty(_AT_ONCE, np.float32),
+        nearest=np.zeros(_AT_ONCE, np.int64),
+    )
 
 
 @inline
@@ -33,17 +42,39 @@ def _square_distance(a: Floats, b: Floats) -> float:
 
 
 @inline
-def _nearest(point: Floats, centres: Rows, scratch: LloydScratch) -> int:
-    best = np.float32(-np.inf)
-    nearest = 0
-    k = len(scratch.masses)
-    for start in range(0, k, LANES):
-        scores = dots(point, centres, scratch.ids, start, k) + load(scratch.biases, start)
-        top = largest(scores)
-        if top > best:  # only the top lane keeps its number; the others fall far below 0
-            best = top
-            nearest = int(largest(load(scratch.lanes, start) + (scores - top) * 1e30))
-    return min(max(nearest, 0), k - 1)
+def _lay_out(centres: Rows, scratch: LloydScratch) -> None:
+    for label in range(len(scratch.masses)):
+        scratch.biases[label] = -0.5 * total(row(centres, label) * row(centres, label))
+        for dimension in range(centres.values.shape[1]):
+            scratch.columns[label // LANES, dimension, label % LANES] = centres.values[label, dimension]
+
+
+@inline
+def _keep_best(scores: Floats, start: int, place: int, scratch: LloydScratch) -> None:
+    top = largest(scores)
+    label = int(largest(load(scratch.lanes, start) + (scores - top) * 1e30))  # the other lanes fall far below 0
+    if not start or top > scratch.best[place]:
+        scratch.best[place] = top
+        scratch.nearest[place] = min(max(label, 0), len(scratch.masses) - 1)
+
+
+@inline
+def _find_nearest(points: Array, first: int, scratch: LloydScratch) -> None:
+    """For four points from the `first`."""
+    last, width = len(points) - 1, points.shape[1]
+    second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+    for start in range(0, len(scratch.masses), LANES):
+        a = b = c = d = load(scratch.biases, start)
+        for dimension in range(width):
+            column = load(scratch.columns, start * width + dimension * LANES)
+            a += points[first, dimension] * column
+            b += points[second, dimension] * column
+            c += points[third, dimension] * column
+            d += points[fourth, dimension] * column
+        _keep_best(a, start, 0, scratch)
+        _keep_best(b, start, 1, scratch)
+        _keep_best(c, start, 2, scratch)
+        _keep_best(d, start, 3, scratch)
 
 
 @inline
@@ -58,13 +89,14 @@ def lloyd(
 ) -> float:
     """Move `centres` until no label changes, and return the inertia. `labels` must start as -1."""
     for _ in range(iterations):
-        for label in range(len(scratch.masses)):
-            scratch.biases[label] = -0.5 * total(row(centres, label) * row(centres, label))
+        _lay_out(centres, scratch)
         n_moved = 0
         for index in range(len(labels)):
-            point = row(points, index)
-            label = _nearest(point, centres, scratch)
+            if index % _AT_ONCE == 0:
+                _find_nearest(points.values, index, scratch)
+            label = scratch.nearest[index % _AT_ONCE]
             if label != labels[index]:
+                point = row(points, index)
                 if labels[index] >= 0:
                     _add(point, -weights[index], labels[index], scratch)
                 _add(point, weights[index], label, scratch)

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_spark.arrays import Array, zero_rows
+from wsd_spark.kernels import frame_rows
 from wsd_spark.kernels.centroids import Context, SpaceRows, centroid, unit
-from wsd_spark.kernels.jit import inline
+from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.simd import Floats, Rows, row, rows, set_row, zero_row
 from wsd_spark.kernels.steps import window_bounds
+
+fill_frames = kernel(frame_rows.fill_frames)
 
 
 class Frames(NamedTuple):

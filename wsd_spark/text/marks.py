@@ -35,9 +35,9 @@ class Case(IntEnum):
     capital = 2
 
 
-_CASE_BITS = 2
-_CASE_MASK = (1 << _CASE_BITS) - 1
-EDGE = Gap.stop << _CASE_BITS  # the mark of a boundary
+CASE_BITS = 2
+_CASE_MASK = (1 << CASE_BITS) - 1
+EDGE = Gap.stop << CASE_BITS  # the mark of a boundary
 
 _BY_NAME = {
     Gap.stop: ("FULL STOP", "QUESTION MARK", "EXCLAMATION MARK", "DANDA"),
@@ -74,7 +74,7 @@ class Stream(NamedTuple):
 
 
 def gaps(marks: Array) -> Array:
-    return marks >> _CASE_BITS
+    return marks >> CASE_BITS
 
 
 def cases(marks: Array) -> Array:
@@ -82,7 +82,7 @@ def cases(marks: Array) -> Array:
 
 
 def _marks(gaps: Array, cases: Array) -> Array:
-    return gaps.astype(np.uint8, copy=False) << _CASE_BITS | cases
+    return gaps.astype(np.uint8, copy=False) << CASE_BITS | cases
 
 
 def marks_of(spans: Spans) -> Array:

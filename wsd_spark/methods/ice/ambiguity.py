@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, renumbered, unit
+from wsd_spark.arrays import Array, length, renumbered, unit
 from wsd_spark.induction.kmeans import group_sums
 from wsd_spark.induction.linkage import linked
 from wsd_spark.methods.ice.capitals import capital_shares, is_name
@@ -197,10 +197,10 @@ class Judges:
             inertia = _TO_CHANGE if occurrences.earlier.shape[1] > 1 else -_TO_CHANGE
         direction = unit(self._features[occurrences.word])
         kind = is_name(occurrences.cases), occurrences.is_inflected
-        if np.linalg.norm(topic) >= _NO_TOPIC and unit(topic) @ direction >= _NO_FIT:
+        if length(topic) >= _NO_TOPIC and unit(topic) @ direction >= _NO_FIT:
             limit += self._allowance(occurrences, topic, frame)
             return Judge(candidates, direction, limit, True, *kind, np.inf, inertia)
-        stands_anywhere = np.linalg.norm(frame) < _NO_FRAME and _recurs(occurrences)
+        stands_anywhere = length(frame) < _NO_FRAME and _recurs(occurrences)
         most_groups = np.inf if self._are_chosen else 1 if stands_anywhere else _MOST_WITHOUT_TOPICS
         return Judge(candidates, direction, limit + _WITHOUT_TOPICS, False, *kind, most_groups, inertia)
 
@@ -211,11 +211,11 @@ class Judges:
         those whose topics have no focus. And a word whose own vectors fit its contexts badly may well have several.
         """
         word = occurrences.word
-        is_noun_or_verb = occurrences.is_inflected and np.linalg.norm(topic) > _FOCUS_OF_AUXILIARIES
+        is_noun_or_verb = occurrences.is_inflected and length(topic) > _FOCUS_OF_AUXILIARIES
         allowance = np.interp(
             self._log_frequencies[word], *(_BY_FREQUENCY_OF_LEMMA if is_noun_or_verb else _BY_FREQUENCY)
         )
-        allowance += np.interp(np.linalg.norm(topic), *_BY_FOCUS)
+        allowance += np.interp(length(topic), *_BY_FOCUS)
         allowance += np.interp(unit(topic) @ unit(self._features[word]), *_BY_TOPIC_FIT)
         allowance += np.interp(unit(frame) @ self._fillers[word], *_BY_FRAME_FIT)
         return max(float(allowance), _LEAST_ALLOWANCE)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wsd_spark.arrays import Array, frozen, unit, zero_rows
-from wsd_spark.senses.frames import FRAME_SIZE, frames_at, n_frame_rows
+from wsd_spark.senses.frames import FRAME_SIZE, frame_at, frames_at, n_frame_rows
 from wsd_spark.senses.occurrences import as_stream
 from wsd_spark.senses.rules import Context, WindowRule, likeliest_vector, log_sigmoid
 from wsd_spark.text.marks import Stream
@@ -94,7 +94,7 @@ class ViewsRule(CentroidRule):
         is_near = context.distances <= NEAR_WORDS
         near = unit(1 / context.distances[is_near] @ self.features[context.words[is_near]])
         topic = unit(self._centroid(context) + self.near_weight * near)
-        (rows,) = frames_at(context.stream, np.array([context.position]), len(self.targets))
+        rows = frame_at(context.stream, context.position, len(self.targets))
         return unit(np.append(topic, self.frame_weight * unit(self.frames[rows].sum(axis=0))))
 
     def kernel_rule(self, stream: Stream, positions: Array) -> Any:

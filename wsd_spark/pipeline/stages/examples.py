@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_spark.arrays import Array, offsets_of, owners, places_in_runs, runs
+from wsd_spark.kernels.examples import find_best, measure_sentences
 from wsd_spark.pipeline.stages.sample import Sample
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.text.marks import Gap, gaps
@@ -44,10 +45,8 @@ def choose_examples(sample: Sample, senses: Mixtures, counts: Array, tags: Sampl
     is_quotable = sample.lengths > 0
     n_examples = np.minimum(np.bincount(tags.senses[is_quotable], minlength=n_senses), _n_wanted(senses, counts))
     offsets = offsets_of(n_occurrences)
-    ranks = np.empty(len(tags.senses), np.int64)
     merits = np.where(is_quotable, _merits(sample, tags), -np.inf)
-    ranks[np.lexsort((-merits, tags.senses))] = places_in_runs(offsets)
-    ranks = np.minimum(ranks, _N_TYPICAL) + (_N_TYPICAL + 1) * ~is_quotable
+    ranks = _ranks(tags.senses, merits, n_senses) + (_N_TYPICAL + 1) * ~is_quotable
     # One key sorts faster than three: by sense, then the typical ones first, then at random.
     key = np.ravel_multi_index((tags.senses, ranks, _draws(sample)), (n_senses, 2 * _N_TYPICAL + 2, 1 << _DRAW_BITS))
     chosen = np.argsort(key, kind="stable")[runs(offsets[:-1], n_examples)]
@@ -72,24 +71,21 @@ def _n_wanted(senses: Mixtures, counts: Array) -> Array:
     return np.where(is_ambiguous[words], np.maximum(own_dots, _FEWEST_IF_AMBIGUOUS), _FEWEST_EXAMPLES)
 
 
+def _ranks(senses: Array, merits: Array, n_senses: int) -> Array:
+    """Each occurrence's place among the typical ones of its sense. All others share the next."""
+    best = np.full((n_senses, _N_TYPICAL), -1)
+    find_best(senses, merits, best)
+    ranks = np.full(len(senses), _N_TYPICAL)
+    ranks[best[best >= 0]] = np.nonzero(best >= 0)[1]
+    return ranks
+
+
 def _merits(sample: Sample, tags: SampleTags) -> Array:
-    before, after, flaws = _sentences(sample.marks)
+    before, after, flaws = np.empty((3, len(sample.marks)), np.int32)
+    measure_sentences(gaps(sample.marks), int(Gap.stop), before, after, flaws)
     lengths = before + after
     is_readable = (lengths >= _SHORTEST) & (lengths <= _LONGEST) & (np.maximum(before, after) <= _FURTHEST)
     return (is_readable + tags.chances + tags.typicality - _FLAW * flaws).astype(np.float32)
-
-
-def _sentences(marks: Array) -> tuple[Array, Array, Array]:
-    """How far each occurrence's sentence reaches in its window, back and ahead, and how many gaps interrupt it."""
-    middle = marks.shape[1] // 2
-    kinds = gaps(marks)
-    is_stop = kinds == int(Gap.stop)
-    is_stop[:, [0, -1]] = True
-    before = is_stop[:, middle::-1].argmax(axis=1)
-    after = is_stop[:, middle + 1 :].argmax(axis=1)
-    n_gaps = (kinds != 0).cumsum(axis=1, dtype=np.uint8)
-    rows = np.arange(len(marks))
-    return before, after, n_gaps[rows, middle + after] - n_gaps[rows, middle - before]
 
 
 def _draws(sample: Sample) -> Array:
