@@ -3,8 +3,9 @@
 A single query runs this as plain Python. So the module imports no Numba, and `kernels.views` compiles it.
 """
 
-import numpy as np
 from typing import NamedTuple
+
+import numpy as np
 
 from wsd_spark.arrays import Array
 

@@ -1,8 +1,9 @@
 """Explicit vector instructions for Numba. LLVM lowers them to whatever the CPU has.
 
 A `Floats` value is a run of 16-lane blocks that lives in registers: either one block (`load`, `store`) or a whole row
-of a matrix (`row`, `set_row`). It supports + - * / with others of its length and with numbers. The length of a row is
-part of the type of `Rows`, so every kernel is compiled, fully unrolled, for the vector size that it is given.
+of a matrix (`row`, `set_row`). It supports + - * / with others of its length, with one block and with numbers. The
+length of a row is part of the type of `Rows`, so every kernel is compiled, fully unrolled, for the vector size that it
+is given.
 """
 
 import operator
@@ -19,6 +20,7 @@ from wsd_spark.arrays import LANES, Array
 _BLOCK = ir.VectorType(ir.FloatType(), LANES)
 _INT32 = ir.IntType(32)
 _INTS = ir.VectorType(_INT32, LANES)
+_EVEN_LANES, _LOW_LANES = [0, 2, 8, 10, 4, 6, 12, 14], [0, 1, 2, 3, 8, 9, 10, 11]  # of two half blocks
 _FUSABLE = ("contract",)
 
 
@@ -62,12 +64,13 @@ class _Emitter:
         return cgutils.pack_array(self.builder, blocks)
 
     def shuffle(self, a: Any, b: Any, lanes: list[int]) -> Any:
-        return self.builder.shuffle_vector(a, b, ir.Constant(_INTS, lanes))
+        return self.builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes))
 
     def blocks(self, kind: Any, value: Any, n_blocks: int = 1) -> list[Any]:
-        """The blocks of a `Floats`, or a number repeated in every lane of `n_blocks`."""
+        """The blocks of a `Floats`. A number, or a single block, is repeated to fill `n_blocks`."""
         if isinstance(kind, Floats):
-            return [self.builder.extract_value(value, i) for i in range(kind.n_blocks)]
+            own = [self.builder.extract_value(value, i) for i in range(kind.n_blocks)]
+            return own * n_blocks if len(own) == 1 else own
         number = self.context.cast(self.builder, value, kind, types.float32)
         first = self.builder.insert_element(ir.Constant(_BLOCK, ir.Undefined), number, _INT32(0))
         return [self.shuffle(first, first, [0] * LANES)] * n_blocks
@@ -205,6 +208,42 @@ def dots(_: Any, vector: Any, matrix: Any, ids: Any, start: Any, stop: Any) -> A
         return e.pack([e.fold([e.builder.load(quarter) for quarter in quarters], 4)])
 
     return _emits(Floats(1)(vector, matrix, ids, types.intp, types.intp), emit)
+
+
+@intrinsic
+def spread(_: Any, array: Any, start: Any, like: Any) -> Any:
+    """For each block of `like`, one that is filled with the next number of an array."""
+
+    def emit(e: _Emitter, a: Any, i: Any, _like: Any) -> Any:
+        places = [e.element(array, a, e.builder.add(i, i.type(offset)), 1) for offset in range(like.n_blocks)]
+        return e.pack([e.blocks(array.dtype, e.builder.load(place))[0] for place in places])
+
+    return _emits(like(array, types.intp, like), emit)
+
+
+@intrinsic
+def plus_blocks(_: Any, block: Any, value: Any) -> Any:
+    """A block, plus each block of `value`."""
+    return _emits(block(block, value), lambda e, b, v: e.pack([e.add(e.blocks(block, b) + e.blocks(value, v))]))
+
+
+@intrinsic
+def store_totals(_: Any, array: Any, start: Any, value: Any) -> Any:
+    """The sum of each block's lanes, from `start` on. Up to seven more places are overwritten."""
+
+    def emit(e: _Emitter, a: Any, i: Any, v: Any) -> None:
+        def pair(x: Any, y: Any, lanes: list[int], step: int) -> Any:
+            return e.builder.fadd(e.shuffle(x, y, lanes), e.shuffle(x, y, [lane + step for lane in lanes]))
+
+        halves = [pair(block, block, list(range(8)), 8) for block in e.blocks(value, v)]
+        for first in range(0, len(halves), 8):
+            sums = halves[first : first + 8]
+            for lanes, step in (_EVEN_LANES, 1), (_EVEN_LANES, 1), (_LOW_LANES, 4):
+                sums = [pair(sums[at], sums[min(at + 1, len(sums) - 1)], lanes, step) for at in range(0, len(sums), 2)]
+            place = e.element(array, a, e.builder.add(i, i.type(first)), 8)
+            e.builder.store(sums[0], e.builder.bitcast(place, sums[0].type.as_pointer()), align=4)
+
+    return _emits(types.void(array, types.intp, value), emit)
 
 
 def _lane_by_lane(operation: Callable[..., Any]) -> Any:

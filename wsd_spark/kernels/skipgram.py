@@ -8,11 +8,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import LANES, Array, padded
+from wsd_spark.arrays import LANES, Array, padded, zero_rows
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import logistic
 from wsd_spark.kernels.sampling import draw
-from wsd_spark.kernels.simd import Rows, dots, load, prefetch_row, row, set_row, store, zero_row
+from wsd_spark.kernels.simd import (
+    Rows,
+    load,
+    plus_blocks,
+    prefetch_row,
+    row,
+    rows,
+    set_row,
+    spread,
+    store,
+    store_totals,
+    zero_row,
+)
 from wsd_spark.kernels.steps import training_window
 
 
@@ -30,17 +42,22 @@ class SkipGramScratch(NamedTuple):
     inputs: Array  # the words of the window
     outputs: Array  # its centre, then the negative samples
     coming: Array  # the negative samples of the next window, whose rows are on their way to the cache
-    gains: Array
-    changes: Rows
+    panel: Rows
+    """The outputs' vectors, cut into blocks. Row i has block i of each, so that all of them share each load."""
+    gains: Array  # for each input, one for each output
+    labels: Array  # likewise: 1 for the centre, and 0 for the others
 
 
 def scratch_for(model: SkipGramParameters) -> SkipGramScratch:
-    n_inputs = padded(2 * model.window + 3)
     n_outputs = model.negatives + 1
-    changes = model.contexts._replace(values=np.zeros((n_outputs, model.contexts.values.shape[1]), np.float32))
-    outputs, coming = np.zeros((2, n_outputs), np.uint32)
+    n_pairs = padded(2 * model.window * n_outputs) + LANES
     return SkipGramScratch(
-        np.zeros(n_inputs, np.uint32), outputs, coming, np.zeros((n_outputs, n_inputs), np.float32), changes
+        inputs=np.zeros(2 * model.window, np.uint32),
+        outputs=np.zeros(n_outputs, np.uint32),
+        coming=np.zeros(n_outputs, np.uint32),
+        panel=rows(zero_rows(len(model.contexts.blocks), n_outputs * LANES)),
+        gains=np.zeros(n_pairs, np.float32),
+        labels=(np.arange(n_pairs) % n_outputs == 0).astype(np.float32),
     )
 
 
@@ -52,52 +69,72 @@ def _draw_negatives(position: int, model: SkipGramParameters, scratch: SkipGramS
 
 
 @inline
-def _gather(
-    tokens: Array, position: int, model: SkipGramParameters, scratch: SkipGramScratch, seed: int
-) -> tuple[int, int]:
+def _gather(tokens: Array, position: int, model: SkipGramParameters, scratch: SkipGramScratch, seed: int) -> int:
+    """Returns the number of inputs."""
     start, stop = training_window(tokens, position, model.window, model.shrink, seed)
     for index in range(stop - start - 1):
-        scratch.inputs[index] = tokens[start + index + (start + index >= position)]
-    scratch.outputs[0], n_outputs = tokens[position], 1
+        scratch.inputs[index] = tokens[np.uint64(start + index + (start + index >= position))]
+    scratch.outputs[0] = tokens[position]
     for index in range(model.negatives):
-        scratch.outputs[n_outputs] = scratch.coming[index]
-        n_outputs += scratch.coming[index] != tokens[position]
+        scratch.outputs[index + 1] = scratch.coming[index]
     _draw_negatives(position + 1, model, scratch, seed)
     if position + model.window + 1 < len(tokens):
         prefetch_row(model.targets, max(tokens[position + model.window + 1], 0))
         prefetch_row(model.contexts, max(tokens[position + 1], 0))
-    return stop - start - 1, n_outputs
+    return stop - start - 1
 
 
 @inline
-def _score(n_inputs: int, n_outputs: int, model: SkipGramParameters, scratch: SkipGramScratch) -> None:
-    for output in range(n_outputs):
-        vector = row(model.contexts, scratch.outputs[output])
-        for start in range(0, n_inputs, LANES):
-            store(scratch.gains[output], start, dots(vector, model.targets, scratch.inputs, start, n_inputs))
+def _counts(output: int, scratch: SkipGramScratch) -> bool:
+    """The centre itself is no negative sample."""
+    return output == 0 or scratch.outputs[output] != scratch.outputs[0]
 
 
 @inline
-def _update(n_inputs: int, n_outputs: int, model: SkipGramParameters, scratch: SkipGramScratch, rate: float) -> None:
-    """Both sides move by the gradient at the old values of the other."""
-    gains = scratch.gains
-    for output in range(n_outputs):
-        for start in range(0, n_inputs, LANES):
-            chance, _ = logistic(load(gains[output], start))
-            store(gains[output], start, rate * (np.float32(output == 0) - chance))
-    for output in range(n_outputs):
-        change = zero_row(model.contexts)
-        for index in range(n_inputs):
-            change += gains[output, index] * row(model.targets, scratch.inputs[index])
-        set_row(scratch.changes, output, change)
+def _place(matrix: Rows, word: int, block: int) -> int:
+    return (word * len(matrix.blocks) + block) * LANES
+
+
+@inline
+def _fill_panel(contexts: Rows, scratch: SkipGramScratch) -> None:
+    for output in range(len(scratch.panel.blocks)):
+        weight = np.float32(_counts(output, scratch))
+        for block in range(len(contexts.blocks)):
+            vector = load(contexts.values, _place(contexts, scratch.outputs[output], block))
+            store(scratch.panel.values, _place(scratch.panel, block, output), vector * weight)
+
+
+@inline
+def _score(n_inputs: int, model: SkipGramParameters, scratch: SkipGramScratch) -> None:
+    targets, panel = model.targets, scratch.panel
+    _fill_panel(model.contexts, scratch)
     for index in range(n_inputs):
-        vector = row(model.targets, scratch.inputs[index])
-        for output in range(n_outputs):
-            vector += gains[output, index] * row(model.contexts, scratch.outputs[output])
-        set_row(model.targets, scratch.inputs[index], vector)
+        products = zero_row(panel)
+        for block in range(len(targets.blocks)):
+            products += row(panel, block) * load(targets.values, _place(targets, scratch.inputs[index], block))
+        store_totals(scratch.gains, index * len(panel.blocks), products)
+
+
+@inline
+def _update(n_inputs: int, model: SkipGramParameters, scratch: SkipGramScratch, rate: float) -> None:
+    """Both sides move by the gradient at the old values of the other."""
+    targets, panel, gains = model.targets, scratch.panel, scratch.gains
+    n_outputs = len(panel.blocks)
+    for start in range(0, n_inputs * n_outputs, LANES):
+        chance, _ = logistic(load(gains, start))
+        store(gains, start, rate * (load(scratch.labels, start) - chance))
     for output in range(n_outputs):
-        word = scratch.outputs[output]
-        set_row(model.contexts, word, row(model.contexts, word) + row(scratch.changes, output))
+        if _counts(output, scratch):
+            vector = row(model.contexts, scratch.outputs[output])
+            for index in range(n_inputs):
+                vector += gains[np.uint64(index * n_outputs + output)] * row(targets, scratch.inputs[index])
+            set_row(model.contexts, scratch.outputs[output], vector)
+    for index in range(n_inputs):
+        word = scratch.inputs[index]
+        own_gains = spread(gains, index * n_outputs, zero_row(panel))
+        for block in range(len(targets.blocks)):
+            place = _place(targets, word, block)
+            store(targets.values, place, plus_blocks(load(targets.values, place), own_gains * row(panel, block)))
 
 
 @kernel
@@ -107,9 +144,9 @@ def train(
     _draw_negatives(0, model, scratch, seed)
     for position in range(len(tokens)):
         if tokens[position] >= 0:
-            n_inputs, n_outputs = _gather(tokens, position, model, scratch, seed)
-            _score(n_inputs, n_outputs, model, scratch)
-            _update(n_inputs, n_outputs, model, scratch, first_rate + (last_rate - first_rate) * position / len(tokens))
+            n_inputs = _gather(tokens, position, model, scratch, seed)
+            _score(n_inputs, model, scratch)
+            _update(n_inputs, model, scratch, first_rate + (last_rate - first_rate) * position / len(tokens))
 
 
 @kernel
@@ -119,10 +156,11 @@ def mean_log_likelihood(tokens: Array, model: SkipGramParameters, scratch: SkipG
     _draw_negatives(0, model, scratch, 0)
     for position in range(len(tokens)):
         if tokens[position] >= 0:
-            n_inputs, n_outputs = _gather(tokens, position, model, scratch, 0)
-            _score(n_inputs, n_outputs, model, scratch)
-            for output in range(n_outputs):
-                for index in range(n_inputs):
-                    result -= np.logaddexp(0.0, scratch.gains[output, index] * (1 if output else -1))
+            n_inputs = _gather(tokens, position, model, scratch, 0)
+            _score(n_inputs, model, scratch)
+            for pair in range(n_inputs * len(scratch.outputs)):
+                output = pair % len(scratch.outputs)
+                if _counts(output, scratch):
+                    result -= np.logaddexp(0.0, scratch.gains[pair] * (1 if output else -1))
             n_pairs += n_inputs
     return result / max(n_pairs, 1)

@@ -10,17 +10,17 @@ from wsd_spark.training.learner import Chunk
 COUNTS = np.array([900, 400, 200, 50, 20, 10])
 
 
-@pytest.mark.parametrize(("size", "window"), [(24, 2), (17, 12)])
-def test_mean_update_is_the_gradient_of_the_objective(size, window):
+@pytest.mark.parametrize(("size", "window", "negatives"), [(24, 2, 5), (17, 12, 5), (24, 3, 10)])
+def test_mean_update_is_the_gradient_of_the_objective(size, window, negatives):
     rng, rate = np.random.default_rng(0), 1e-4
     targets, contexts = rng.normal(0, 0.3, (2, len(COUNTS), size)).astype(np.float32)
     paragraph, noise = rng.integers(len(COUNTS), size=26).tolist(), COUNTS**0.75 / (COUNTS**0.75).sum()
     gains, chances = np.zeros((len(COUNTS),) * 2), expit(targets @ contexts.T)
     for at, centre in enumerate(paragraph):
         for word in paragraph[max(at - window, 0) : at] + paragraph[at + 1 : at + 1 + window]:
-            gains[word] -= 5 * noise * chances[word] * (np.arange(len(COUNTS)) != centre)
+            gains[word] -= negatives * noise * chances[word] * (np.arange(len(COUNTS)) != centre)
             gains[word, centre] += 1 - chances[word, centre]
-    learner, ends = SkipGram(COUNTS, TrainingSettings(vector_size=size, window=window)), []
+    learner, ends = SkipGram(COUNTS, TrainingSettings(vector_size=size, window=window, negatives=negatives)), []
     for seed in range(2000):
         ends.append([pad_rows(targets), pad_rows(contexts)])
         learner.train(ends[-1], Chunk.whole(np.array(paragraph, np.int32)), (rate, rate), seed)
