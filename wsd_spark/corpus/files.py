@@ -8,7 +8,7 @@ import tarfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import IO, Any, TextIO
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ErrorString
@@ -24,10 +24,15 @@ _COMPRESSIONS = {"gz": "gz", "gzip": "gz", "bz2": "bz2", "xz": "xz", "zst": "zst
 ENCODING_REMEDY = "Save it as UTF-8, or name its encoding in input.encoding (such as cp1252, latin-1 or utf-16)."
 
 
+@lru_cache(1)  # a file's reader asks many times
+def _endings(uri: str) -> list[str]:
+    return storage.name(uri).lower().split(".")[1:]
+
+
 def compression(uri: str) -> str | None:
     """`gz`, `bz2`, `xz` or `zst`, from the name."""
-    _, dot, ending = storage.name(uri).lower().rpartition(".")
-    return _COMPRESSIONS.get(ending) if dot else None
+    endings = _endings(uri)
+    return _COMPRESSIONS.get(endings[-1]) if endings else None
 
 
 def check_uncompressed(out: str) -> None:
@@ -37,7 +42,7 @@ def check_uncompressed(out: str) -> None:
 
 def extension(uri: str) -> str:
     """The last extension before that of the compression: `csv` for `a.CSV.gz`."""
-    endings = storage.name(uri).lower().split(".")[1 : -1 if compression(uri) else None]
+    endings = _endings(uri)[: -1 if compression(uri) else None]
     return endings[-1] if endings else ""
 
 

@@ -120,7 +120,7 @@ class Indexer:
             offsets = self._table.offsets[n_old : self._size + 1]
             fresh = self._table.characters[offsets[0] : offsets[-1]]
             lines = np.insert(fresh, offsets[1:-1] - offsets[0], ord("\n")).tobytes().decode("utf-32-le")
-            words = list(map(self._tokeniser.word, lines.split("\n")))
+            words = self._tokeniser.words(lines.split("\n"))
             self._ids[n_old : self._size] = list(map(self._word_id, words))
             if matcher := self._tokeniser.matcher:
                 self._pieces[n_old : self._size] = matcher.word_pieces(words)

@@ -28,7 +28,7 @@ def digest_pieces(stream: Stream, hashes: Array) -> Pieces:
     ends = np.flatnonzero(stream.tokens == BOUNDARY)
     firsts = np.append(0, ends + 1)[:-1]
     stops = np.flatnonzero(gaps(stream.marks) == Gap.stop)
-    is_paragraph = np.isin(stops[:-1], firsts) & np.isin(stops[1:], ends)
+    is_paragraph = (stream.tokens[stops[:-1] - 1] == BOUNDARY) & (stream.tokens[stops[1:]] == BOUNDARY)
     is_long = (np.diff(stops) >= _LONG_SENTENCE) & ~is_paragraph
     starts = np.append(firsts, stops[:-1][is_long])
     lengths = np.append(ends - firsts, np.diff(stops)[is_long])

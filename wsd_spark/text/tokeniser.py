@@ -99,8 +99,13 @@ class Tokeniser:
 
     def word(self, token: str) -> str:
         """The vocabulary's spelling of a token."""
-        if token.isascii() and not self.language:
-            return token.lower() if self.fold_case else token
+        return self.words([token])[0]
+
+    def words(self, tokens: Iterable[str]) -> list[str]:
+        of_ascii = self._normalised if self.language else str.lower if self.fold_case else str
+        return [of_ascii(token) if token.isascii() else self._normalised(token) for token in tokens]
+
+    def _normalised(self, token: str) -> str:
         word = token if self.edition == _FIRST_EDITION else with_plain_marks(token)
         word = self._folded(unicodedata.normalize("NFKC", word))
         word = unicodedata.normalize("NFC", _OPTIONAL.sub("", word).replace(" ", ""))

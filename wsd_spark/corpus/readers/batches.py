@@ -12,6 +12,7 @@ from wsd_spark.arrays import Array, offsets_of
 
 BATCH_BYTES = 1 << 20
 _MAX_JOINED = 4096
+_FEW = 100  # strings, which Python makes in less time than it takes to call Arrow
 _HOLES = pa.list_(pa.int32())
 _SCHEMA = pa.schema({"id": pa.string(), "title": pa.string(), "text": pa.string(), "holes": _HOLES})
 
@@ -81,6 +82,8 @@ def blanks(count: int) -> pa.Array:
 
 
 def numbered(prefix: str, numbers: Array) -> pa.Array:
+    if len(numbers) <= _FEW:
+        return _strings(f"{prefix}{number}" for number in numbers.tolist())
     return pc.utf8_replace_slice(pa.array(numbers).cast(pa.string()), 0, 0, prefix)
 
 

@@ -38,7 +38,7 @@ class Page(NamedTuple):
 
 def root_name(head: bytes) -> str | None:
     """The name of the outermost element, if these are the first bytes of XML."""
-    return _root(head)[0] or None
+    return (_root(head)[0] or None) if b"<" in head else None
 
 
 def _root(head: bytes) -> tuple[str, dict[str, str]]:
