@@ -1,5 +1,7 @@
 """The commands of wsd-spark, and how their failures end."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -46,6 +48,7 @@ def _app(wanted: Sequence[str]) -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # or Python would spend up to 0.1 s on collecting garbage as it ends
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         with interrupts_never_lost():
