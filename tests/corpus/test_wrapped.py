@@ -31,7 +31,7 @@ def test_a_wrapped_book_has_a_document_for_each_paragraph(read, cases):
 
 
 @pytest.mark.parametrize("part_bytes", [500, 10**6])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r\r\n", "\n\n"])
 def test_wrapping_a_file_changes_no_text(read, save, part_bytes, line_end):
     wrapped = "\n \n".join(textwrap.fill(text, 72, initial_indent="    ") for text in paragraphs(100))
     assert read(save("a.txt", wrapped.replace("\n", line_end)), part_bytes=part_bytes)["text"] == paragraphs(100)
@@ -43,10 +43,16 @@ def test_short_lines_end_paragraphs_where_no_blank_lines_do(read, save):
     assert len(set(found) & set(paragraphs(100))) > 80  # one whose last line is full cannot be told from the next
 
 
+def test_an_indent_starts_a_paragraph_where_no_blank_line_does(read, save):
+    wrapped = "\n".join(textwrap.fill(text, 70, initial_indent="   ") for text in paragraphs(100))
+    assert read(save("a.txt", wrapped))["text"] == paragraphs(100)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\n\n"])
 @pytest.mark.parametrize("change", [str, str.lower, lambda text: text.lower().replace(".", "")])
-def test_a_sentence_a_line_stays_as_it_is(read, save, change):
+def test_a_sentence_a_line_stays_as_it_is(read, save, change, line_end):
     lines = [change(sentence) for text in paragraphs(100) for sentence in re.split(r"(?<=\.) ", text)]
-    corpus = read(save("a.txt", "\n".join(lines)))
+    corpus = read(save("a.txt", line_end.join(lines)))
     assert corpus["text"] == lines
     assert "Text files read as a document a line (input.lines): 1" in corpus.tally.lines()
 

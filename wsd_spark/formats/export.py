@@ -16,6 +16,8 @@ from wsd_spark.model.model import Model
 from wsd_spark.outputs.destination import Destination, FileKind
 
 _LISTS = ("neighbours", "context_words", "examples")
+_REPEATING = [f"{name}.list.element" for name in ("neighbours", "context_words", "substitutes")]
+_SEARCHED = ["word", "key", "prior", "count", "name"]
 _WORD2VEC_START = re.compile(rb"\d+ \d+\n(\S+) ")
 _START_BYTES = 4096
 
@@ -67,4 +69,4 @@ def _export_parquet(model: Model, out: str) -> None:
         vectors = np.ascontiguousarray(model.vectors.matrix)
         table = table.append_column("vector", pa.FixedSizeListArray.from_arrays(vectors.reshape(-1), vectors.shape[1]))
     with storage.open_write(out, durable=True) as file:
-        pq.write_table(table, file, row_group_size=1 << 16)
+        pq.write_table(table, file, row_group_size=1 << 16, use_dictionary=_REPEATING, write_statistics=_SEARCHED)

@@ -1,10 +1,9 @@
 """The markup that a page of wikitext has most of. A pass returns how much it wrote: never more than it read."""
 
 from wsd_spark.arrays import Array
+from wsd_spark.kernels.gaps import GAP
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.scanning import byte_at, copy, is_at, literal, next_of, next_pair, put
-
-GAP = 0x01
 
 _SPACE, _SLASH, _BAR, _END_OF_TAG = b" /|>"
 _ANGLES = literal(b"<>")

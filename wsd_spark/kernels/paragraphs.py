@@ -3,8 +3,8 @@
 import numpy as np
 
 from wsd_spark.arrays import Array
+from wsd_spark.kernels.gaps import GAP, GAP_DIGITS
 from wsd_spark.kernels.jit import inline, kernel
-from wsd_spark.kernels.markup import GAP
 from wsd_spark.kernels.scanning import (
     byte_at,
     character_at,
@@ -18,8 +18,6 @@ from wsd_spark.kernels.scanning import (
     past,
     put,
 )
-
-GAP_DIGITS = bytes(range(0x10, 0x1A))
 
 _NEWLINE, _SPACE, _UNDERSCORE = b"\n _"
 _LINE_END = literal(b"\n")

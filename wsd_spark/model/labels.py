@@ -1,6 +1,6 @@
 """A few words that say what a sense means, and not what its siblings do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat, zip_longest
 
 Words = Sequence[str]
@@ -16,7 +16,9 @@ def labels_of(word: str, contexts: Sequence[Words], others: Sequence[Words], are
     """For a word's senses, from each one's context words and its substitutes or, failing those, its neighbours."""
     if not are_substitutes:
         return [label(word, candidates) for candidates in map(by_context, contexts, others)]
-    lists = list(map(by_substitutes, others, contexts))
+    if len(contexts) == 1:  # as for most words, which then need only their first few candidates
+        return [label(word, by_substitutes(others[0], contexts[0]))]
+    lists = list(map(list, map(by_substitutes, others, contexts)))
     return [label(word, own, [other for other in lists if other is not own]) for own in lists]
 
 
@@ -27,10 +29,10 @@ def gloss_or(gloss: str, otherwise: str) -> str:
     return gloss or otherwise
 
 
-def by_substitutes(substitutes: Sequence[str], context: Sequence[str]) -> list[str]:
+def by_substitutes(substitutes: Sequence[str], context: Sequence[str]) -> Iterator[str]:
     """Candidates, best first: two substitutes, and then in turn a context word and another substitute."""
     pairs = zip_longest(context, substitutes[_LEADING:])
-    return [*substitutes[:_LEADING], *filter(None, chain.from_iterable(pairs))]
+    return chain(substitutes[:_LEADING], filter(None, chain.from_iterable(pairs)))
 
 
 def by_context(context: Sequence[str], neighbours: Sequence[str]) -> list[str]:
@@ -38,7 +40,7 @@ def by_context(context: Sequence[str], neighbours: Sequence[str]) -> list[str]:
     return [*context[:_LEADING], *neighbours, *context[_LEADING:]]
 
 
-def label(word: str, candidates: list[str], of_siblings: Sequence[list[str]] = ()) -> str:
+def label(word: str, candidates: Iterable[str], of_siblings: Sequence[list[str]] = ()) -> str:
     """The first few candidates that no sibling ranks as high, and that are no forms of each other or the word."""
     chosen = [word]
     stems = [word[:_SHORTEST_STEM]]  # few words share one, and only those can be forms of each other

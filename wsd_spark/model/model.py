@@ -119,8 +119,9 @@ class Model:
 
     def tag(self, texts: Iterable[str | None], words: Iterable[str] | None = None) -> list[list[Tag]]:
         """For each text, the sense of every known word, or of just some `words`, with its character offsets."""
+        batches = list(self._tag_batches(texts, words))  # the caller's iterator runs with the collector on
         with without_collecting():
-            return [tags for found in self._tag_batches(texts, words) for tags in tag_lists(found, self.catalogue)]
+            return [tags for found in batches for tags in tag_lists(found, self.catalogue)]
 
     def tag_frame(self, texts: Iterable[str | None], words: Iterable[str] | None = None) -> "pd.DataFrame":
         """What `tag` finds, with a row for each tag. Its `document` is the place of its text."""

@@ -27,24 +27,31 @@ _CLOSERS = "\"'”’»)]」』）*_"
 _SENTENCE_END = re.compile(rf"[{_STOPS}][{re.escape(_CLOSERS)}]*(?:\s|$)")
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)]|\[?\d\d?:\d\d[\d:]*\]?|<\w+>) +\S")  # or a line of a chat
 _ANY_BREAK = re.compile(r"\n(?=(.*))")
+_SINGLE_BREAK = re.compile(r"\n(?<=[^\n]\n)[^\n]")
 AFTER_A_PARAGRAPH = ".!?:\n"
 """A text is not wrapped if all its line breaks follow one of these."""
 _IN_MID_SENTENCE = re.compile(rf"\n(?<![{AFTER_A_PARAGRAPH}]\n)(?=([^\nA-Z].*))")
 
 
 class Wrapping(NamedTuple):
-    """How a text was wrapped. Its methods take lines with no space at either end."""
+    """How a text was wrapped."""
 
     least_reach: int = 0
     """A line that would be shorter than this with the next word ends its paragraph. At 0, only a blank line does."""
     longest: float = float("inf")  # a longer line was never wrapped
+    is_double_spaced: bool = False
 
     def joins(self, line: str, following: str) -> bool:
+        """For lines with no space at either end."""
         if not line or not following or max(len(line), len(following)) > self.longest:
             return False
         if not self.least_reach or _reach(line, following) >= self.least_reach:
             return True
         return _is_open(line) and following[0].islower()
+
+    def is_indented(self, line: str, following: str) -> bool:
+        """Whether an indent starts a paragraph, in a text that has no blank lines for that."""
+        return self.least_reach > 0 and following[:1].isspace() and not line[0].isspace() and not _is_open(line.strip())
 
 
 class _Break(NamedTuple):
@@ -83,6 +90,13 @@ def wrapping_of(sample: str) -> Wrapping | None:
     if len(unmarked) <= _MOST_UNMARKED * (len(unmarked) + len(runs)):
         return Wrapping(0, 2 * _WIDEST)
     return Wrapping(_quantile([one.reach for one in running if one.is_full], 0.02), 2 * _WIDEST)
+
+
+def double_spaced_wrapping_of(sample: str) -> Wrapping | None:
+    """A blank line follows every line of a typescript, and of a file whose line ends were converted twice."""
+    if _SINGLE_BREAK.search(sample) or not (wrapping := wrapping_of(sample.replace("\n\n", "\n"))):
+        return None
+    return wrapping._replace(is_double_spaced=True)
 
 
 def _share_a_width(running: list[_Break], has_paragraphs: bool) -> bool:

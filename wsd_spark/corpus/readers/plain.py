@@ -13,7 +13,7 @@ from wsd_spark.corpus import files
 from wsd_spark.corpus.readers.batches import Document, batched, blanks, documents_batch, has_text, numbered
 from wsd_spark.corpus.spans import Span, text_blocks
 from wsd_spark.corpus.tally import Tally
-from wsd_spark.text.wrapping import SAMPLE_CHARACTERS, Wrapping, are_sentences, wrapping_of
+from wsd_spark.text.wrapping import SAMPLE_CHARACTERS, Wrapping, are_sentences, double_spaced_wrapping_of, wrapping_of
 
 _MOST_LINES = 100_000  # of a paragraph, so that a file with no blank line takes little memory
 _AS_LINES = "Text files read as a document a line (input.lines)"
@@ -38,7 +38,8 @@ def is_wrapped(span: Span, settings: InputSettings) -> bool:
 
 def _wrapping(start: bytes, settings: InputSettings) -> Wrapping | None:
     if settings.lines == "auto":
-        return wrapping_of(start[:SAMPLE_CHARACTERS].decode(errors="ignore"))  # the last character may be cut
+        sample = start[:SAMPLE_CHARACTERS].decode(errors="ignore")  # the last character may be cut
+        return wrapping_of(sample) or double_spaced_wrapping_of(sample)
     return Wrapping() if settings.lines == "wrapped" else None
 
 
@@ -65,13 +66,20 @@ def _paragraphs(blocks: Iterable[bytes], wrapping: Wrapping, span: Span) -> Iter
     is_declared = wrapping == Wrapping()
     lines = chain.from_iterable(block.decode().removesuffix("\n").split("\n") for block in blocks)
     held: list[str] = []
-    for number, line in enumerate(map(str.strip, chain(lines, [""])), 1):
-        if held and (len(held) == _MOST_LINES or not wrapping.joins(held[-1], line)):
+    numbers: list[int] = []
+    last = ""
+    for number, raw in enumerate(chain(lines, ["", ""]), 1):
+        line = raw.strip()
+        if wrapping.is_double_spaced and not line and numbers[-1:] == [number - 1]:
+            continue
+        if held and (len(held) == _MOST_LINES or wrapping.is_indented(last, raw) or not wrapping.joins(held[-1], line)):
             texts = held if not is_declared and are_sentences(held) else [_joined(held)]
-            yield from (Document(f"{span.prefix()}{at}", "", text) for at, text in enumerate(texts, number - len(held)))
-            held = []
+            yield from (Document(f"{span.prefix()}{at}", "", text) for at, text in zip(numbers, texts, strict=False))
+            held, numbers = [], []
         if line:
             held.append(line)
+            numbers.append(number)
+            last = raw
 
 
 def _joined(lines: list[str]) -> str:

@@ -1,11 +1,13 @@
-"""Marks for where something was dropped, so that the punctuation around it can be mended. XML cannot hold them."""
+"""Marks for where something was dropped, so that the punctuation around it can be mended."""
 
 import re
 from functools import lru_cache
 
-GAP = "\x01"
+from wsd_spark.kernels import gaps
+
+GAP = chr(gaps.GAP)
 GAP_BYTE = GAP.encode()
-_DIGITS = "".join(map(chr, range(0x10, 0x1A)))
+_DIGITS = gaps.GAP_DIGITS.decode()
 GAPS = GAP + _DIGITS
 """A gap may have the number of the unknown template that left it, in digits of its own."""
 NUMBERED_START = GAP + _DIGITS[0]  # with a leading zero, these are quick to find

@@ -19,6 +19,7 @@ _YEAR = re.compile(r"-?\d{3,4}")
 _DAY_OR_MONTH = re.compile(r"\d\d?")
 _NOTE_NAME = re.compile(r"efn|sfn|harv|ref|not[ae]|r$", re.IGNORECASE)
 _DATE_NAME = re.compile(r"dat|fech|дат|tarih|birth|death|ngày|tính", re.IGNORECASE)
+_AGE_NAME = re.compile(r"[aâ]ge|alter|edad|idade|età|tuổi|возраст", re.IGNORECASE)  # it takes a date, and shows none
 _RECENT = r"20(?:0[5-9]|[1-9]\d)"  # Wikipedia's editors date their requests
 _RECENT_DATE = re.compile(rf"(?:\d\d?\.? )?(?:\d\d?|[^\W\d]{{3,12}}(?: de)?) {_RECENT}|{_RECENT}(?:[ -]\d\d?){{1,2}}")
 _SOURCE = re.compile(r"[a-z]{3,}\d{4}[a-z]?|(?:[^\W\d]{3,}+ ){1,2}(?:1[89]|20)\d\d[a-z]?")
@@ -44,7 +45,7 @@ def words_of(name: str, arguments: Arguments) -> str:
     values = [value for value in arguments.values if value]
     if text := arguments.get(*_TEXT_KEYS):
         return text
-    if _is_note(name, values, arguments):
+    if _is_note(name, values, arguments) or _AGE_NAME.fullmatch(name):
         return ""
     if not values or (name.endswith(":") and not _NUMBER.fullmatch(values[0])):  # that is a page, and no template
         return ""

@@ -147,7 +147,7 @@ _BY_NAMES: dict[str, Renderer] = {
     "convert, cvt": _convert,
     "val": _value,
     "höhe": _wrapped("", _FIRST, " m"),
-    "frac, sfrac, fraction": _fraction,
+    "frac, sfrac, fraction, bruch": _fraction,
     "unité, nombre, nb, dunité, tmp, sortname, bibleref, bibleverse, monarque, souverain": _joined(" ", 2),
     "date, date-, date de naissance, date de décès, date sport, fecha, datum": _joined(" ", 3),
     "birth date, death date, birth date and age, death date and age, start date, end date, dts": _date,
