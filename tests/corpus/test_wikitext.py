@@ -125,3 +125,12 @@ def test_any_markup_gives_tidy_lines_and_spares_the_paragraph_before(fragments):
 def test_a_hole_that_starts_a_line_is_counted_and_leaves_no_mark(line_start):
     found = article(f"First.\n\n{line_start}{{{{unknown}}}} is the mean.")
     assert found == ("First.\nis the mean.", [7], ["unknown"])
+
+
+def test_control_characters_in_a_title_are_not_taken_for_gaps():
+    assert article("The {{PAGENAME}} is a dam.", title="We\x01\x10\x11ir") == ("The Weir is a dam.", [], [])
+
+
+def test_an_entity_too_long_for_a_number_is_text_in_an_escaped_page():
+    entity = f"&#{'1' * 5000};"
+    assert prose(f"A dam.&lt;ref&gt;Smith&lt;/ref&gt; {entity}") == f"A dam. {entity}"

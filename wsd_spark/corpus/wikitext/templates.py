@@ -15,6 +15,7 @@ from wsd_spark.corpus.wikitext.gaps import (
     NUMBERED_START,
     number_of,
     numbered_gap,
+    without_gaps,
 )
 from wsd_spark.corpus.wikitext.names import normal_name
 from wsd_spark.corpus.wikitext.nesting import resolve
@@ -60,7 +61,7 @@ class Templates:
 
     def __init__(self, renderer: Renderers, title: str, timestamp: str) -> None:
         self._renderer = renderer
-        self._magic = dict.fromkeys(_TITLE_WORDS, title[:_LONGEST_TITLE])
+        self._magic = dict.fromkeys(_TITLE_WORDS, without_gaps(title[:_LONGEST_TITLE]))
         for name, part in _DATE_WORDS.items():
             self._magic |= dict.fromkeys([b"CURRENT" + name, b"LOCAL" + name], timestamp[part].lstrip("0"))
         self._unknown: list[tuple[bytes, bytes]] = []
