@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from wsd_spark.errors import InputError
@@ -165,3 +167,10 @@ def test_a_folder_gives_each_set_in_it(folder):
 def test_a_damaged_folder_is_explained(folder, files, message):
     with pytest.raises(InputError, match=message):
         read_dataset(folder(files))
+
+
+@pytest.mark.parametrize("name", ["mine.csv.gz", "mine.CSV.gzip"])
+def test_a_compressed_set_is_found_in_its_folder(folder, name):
+    content = gzip.compress(f"{HEADER}bank,The bank lends.,money\n".encode())
+    found = read_datasets(folder({name: content, "README.txt.gz": content, "notes.md.gz": content}))
+    assert [dataset.name for dataset in found] == ["mine"]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from wsd_spark import storage
-from wsd_spark.corpus.files import compression
+from wsd_spark.corpus.files import compression, extension
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation.readers import all_words, labels, wordlists
 from wsd_spark.evaluation.readers.coarsewsd import read_coarsewsd
@@ -14,9 +14,8 @@ from wsd_spark.evaluation.readers.semeval import is_semeval, read_semeval
 from wsd_spark.evaluation.readers.senseval import read_lexical_sample
 from wsd_spark.evaluation.sets import Dataset, LabelledSet
 
-_DATA_FILE = re.compile(
-    r"(?!readme|licen[cs]e|[.~]).*\.(csv|tsv|tab|txt|jsonl|ndjson)(\.(gz|bz2|xz|zst))?", re.IGNORECASE
-)
+_EXTENSIONS = {"csv", "tsv", "tab", "txt", "jsonl", "ndjson"}
+_NOT_DATA = re.compile(r"readme|licen[cs]e|[.~]", re.IGNORECASE)
 _XML_FILE = re.compile(r"[^.].*\.(data\.xml|(train|test)(\.mod|\.xml)?)")
 _TEST_SET = re.compile(r".*[.-]test")
 
@@ -66,7 +65,8 @@ def read_training_sets(paths: Sequence[str], report: Callable[[str], None]) -> l
 def _read_child(entry: storage.Entry) -> list[Dataset]:
     if entry.is_folder:
         return _read_folder(entry.uri)
-    return [_read_file(entry.uri)] if _DATA_FILE.fullmatch(storage.name(entry.uri)) else []
+    is_data = extension(entry.uri) in _EXTENSIONS and not _NOT_DATA.match(storage.name(entry.uri))
+    return [_read_file(entry.uri)] if is_data else []
 
 
 def _read_folder(uri: str) -> list[Dataset]:
