@@ -10,16 +10,15 @@ import numpy as np
 from wsd_spark.arrays import Array
 from wsd_spark.errors import InputError
 
-_SCANS = 32  # a query finds its few words, most of them common, in less time than an index takes to make
-
 
 class Vocabulary:
     """A word's id is its place in `words`. One that only finds words needs no counts."""
 
+    _scans_left = 32  # a query finds its few words, most of them common, in less time than an index takes to make
+
     def __init__(self, words: Sequence[str], counts: Array | None = None) -> None:
         self.words = words
         self.counts = np.zeros(0, np.int64) if counts is None else counts
-        self._scans_left = _SCANS
 
     def __len__(self) -> int:
         return len(self.words)
@@ -59,7 +58,6 @@ class PackedVocabulary(Vocabulary):
     def __init__(self, packed: Array, counts: Array) -> None:
         self._packed = packed
         self.counts = counts
-        self._scans_left = _SCANS
 
     def __len__(self) -> int:
         return len(self._line_ends) - 1 if len(self._packed) else 0

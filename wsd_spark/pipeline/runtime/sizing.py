@@ -30,7 +30,6 @@ STATES_AT_ONCE = 100_000  # the most that a task makes, and about as many as one
 
 
 class Needs(NamedTuple):
-    model_bytes: int
     task_bytes: int
     disk_bytes: int
     occurrences: int
@@ -57,7 +56,7 @@ def needs_of(counts: Array, settings: Settings) -> Needs:
     window_bytes = 2 * settings.senses.window * _BYTES_IN_WINDOW
     while_inducing = occurrences * (window_bytes + _BYTES_PER_PLACE) + 3 * model
     disk = counts.sum() * _BYTES_PER_TOKEN + max(while_training, while_inducing)
-    return Needs(model, int(model + _TASK_BYTES), int(disk), occurrences, settings.training.replicas)
+    return Needs(int(model + _TASK_BYTES), int(disk), occurrences, settings.training.replicas)
 
 
 def with_encoder(needs: Needs, pretrained: Pretrained | None, n_states: float) -> Needs:
