@@ -45,7 +45,7 @@ def disambiguate(
     word: Word,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A sentence that holds the word.")],
     at: Annotated[int | None, typer.Option(help="Character offset of the occurrence. Default: the first.")] = None,
-    pos: Annotated[str | None, typer.Option(help="Part of speech, for a dictionary's senses: n, v, a or r.")] = None,
+    pos: Annotated[str | None, typer.Option(help="A dictionary's part of speech: n, v, a, r or x.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show which sense a word has in a sentence."""

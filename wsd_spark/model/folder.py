@@ -62,7 +62,7 @@ def earlier_version(location: str) -> str:
     """The version folder of the model that the current one replaced."""
     folder = storage.absolute(location)
     if len(names := read_pointer(folder).versions) < 2:
-        raise ModelError(f"{location} is not a model folder with an earlier version.")
+        raise ModelError(f"{location} holds no earlier version of a model. A model folder gets one when it is rebuilt.")
     return version_uri(folder, names[1])
 
 

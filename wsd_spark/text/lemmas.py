@@ -13,7 +13,8 @@ def check_language(language: str) -> None:
     try:
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
     except ImportError:
-        raise SettingsError("vocabulary.lemmas needs simplemma. Install wsd_spark[lemmas].") from None
+        remedy = 'In the project\'s folder, run: pip install ".[lemmas]"'
+        raise SettingsError(f"vocabulary.lemmas needs simplemma. {remedy}") from None
     if language not in SUPPORTED_LANGUAGES:
         raise SettingsError(
             f"vocabulary.lemmas needs the setting language, such as language=en. It is {language!r}, "
