@@ -17,6 +17,8 @@ KERNEL_TESTS = [
     "tests/senses/test_bags.py",
     "tests/model/test_scorer.py",
     "tests/text/test_indexer.py",
+    "tests/corpus/test_wikitext.py::test_wikitext_becomes_prose",
+    "tests/corpus/test_wikitext.py::test_any_markup_gives_tidy_lines_and_spares_the_paragraph_before",
 ]
 
 

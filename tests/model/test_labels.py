@@ -16,7 +16,7 @@ def test_a_label_repeats_no_form_of_a_word(word, candidates, expected):
 
 
 def test_a_word_labels_only_the_sense_that_ranks_it_highest():
-    shop = by_substitutes(["ebay", "google", "netflix"], ["rainforest", "com"])
-    river = by_substitutes(["rainforest", "orinoco"], ["basin", "google"])
+    shop = list(by_substitutes(["ebay", "google", "netflix"], ["rainforest", "com"]))
+    river = list(by_substitutes(["rainforest", "orinoco"], ["basin", "google"]))
     assert label("amazon", shop, [river]) == "ebay, google, netflix"
     assert label("amazon", river, [shop]) == "rainforest, orinoco, basin"

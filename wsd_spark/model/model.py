@@ -83,7 +83,7 @@ class Model:
         target = self.finder.targets_at(batch, np.array([first]), np.array([headword]), np.array([parts]))
         chances, n_context_words = self.scorer.explain(batch, target)
         posterior = _by_key(chances.tolist(), places)
-        key = max(posterior, key=posterior.__getitem__)
+        key = max(posterior, key=lambda key: np.float32(posterior[key]))  # a near tie then goes as in `tag`
         sense = int(self.catalogue.offsets[headword]) + places[key]
         fit = self.fit.of_one(batch, first, sense) if self.fit else None
         return Disambiguation(key, posterior, n_context_words, self.catalogue.names.get(sense), fit)
