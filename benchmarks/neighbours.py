@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 import wsd_spark
 from wsd_spark.formats.export import export_model
+from wsd_spark.outputs.destination import Destination
 
 N_QUERIES, TOP = 1000, 10
 Answers = list[list[tuple[str, float]]]
@@ -43,7 +44,7 @@ def check_agreement(keys: list[str], ours: Answers, theirs: Answers, vectors: Ke
 def run(model_path: str) -> list[dict[str, Any]]:
     model = wsd_spark.load(model_path)
     with tempfile.TemporaryDirectory() as folder:
-        (file,) = export_model(model, "word2vec", f"{folder}/senses.bin")
+        (file,) = export_model(model, "word2vec", Destination(f"{folder}/senses.bin"))
         vectors = KeyedVectors.load_word2vec_format(file, binary=True)
     keys = [vectors.index_to_key[row] for row in np.random.default_rng(0).integers(len(vectors), size=N_QUERIES)]
     with threadpool_limits(1):
