@@ -38,8 +38,8 @@ _BLANKS = np.array([0x09, 0x0D, 0xA0, 0x2002, 0x2003, 0x2009, 0x202F])
 _FIRST_BYTES = literal(bytes({chr(code).encode()[0] for code in [*_INVISIBLE, *_BLANKS]}))
 
 _CHARACTERS = np.arange(0x34000, dtype=np.uint32).view("U1")  # no letter comes later
-_IS_LETTER = np.strings.isalnum(_CHARACTERS) & ~np.strings.isdecimal(_CHARACTERS)
 _IS_DIGIT = np.strings.isdecimal(_CHARACTERS)
+_IS_LETTER = np.strings.isalnum(_CHARACTERS) & ~_IS_DIGIT
 _IS_SPACE = np.strings.isspace(_CHARACTERS[:0x3001])
 
 
