@@ -25,6 +25,7 @@ CASES = {
     "A {{nowrap|[[b|c]] {{lang|de|2=d=e}}}} f.": "A c d=e f.",
     'A {{nowrap|{{small|1=<span class="x">b</span>}}}} c.': "A b c.",
     "He said:{{quote|text=Go home.|author=X}}Then left.": "He said:\nGo home.\nThen left.",
+    "Fill in __—__ or __да__ here.__БЕЗ_ОГЛАВЛЕНИЯ__": "Fill in __—__ or __да__ here.",
     "He is {{age|1990|5|3}} years old.": "He is years old.",
     "A{{Infobox|a={{b|{{{1|c}}}}}|d=[[e]]}} b.": "A b.",
     "Levels of <10 ppm are safe. Above >50 they are not.": "Levels of <10 ppm are safe. Above >50 they are not.",

@@ -19,7 +19,8 @@ from wsd_spark.corpus.wikitext.templates import Templates, renderers
 _OPEN, _CLOSE = b"\x02", b"\x03"
 _TABLE_EDGE = re.compile(rf"\n(?:[ \t:{GAPS}]*+(\{{\|)[^\n]*+|[ \t{GAPS}]*+\|\}})".encode())
 _HTML_TABLE_EDGE = re.compile(rb"<(?i:(table)\b[^<>]*+|/table\s*+)>")
-_SWITCH = Rare(b"__", rb"[A-Z\x80-\xff]{3,90}+(?:_[A-Z\x80-\xff]{1,90}+){0,4}__")
+_SWITCH_OPENING = Rare(b"__")
+_SWITCH = re.compile(r"__[^\W\d_a-z]{3,30}+(?:_[^\W\d_a-z]{1,30}+){0,4}__")
 _VARIANTS_OPENING = Rare(b"-{", rb"(?!\{)")
 _VARIANTS = re.compile(r"-\{(?:([A-Za-z]{1,3})\|)?\s*+(?:[a-z-]++:([^{};]*+))?([^{}]*+)\}-")
 
@@ -54,7 +55,9 @@ class Prose:
 
     def _plain(self, text: bytes) -> bytes:
         text = strip_html(self._links.render(text))
-        return drop_addresses(_SWITCH.sub(lambda _: b"", text) if b"_" in text else text)
+        if _SWITCH_OPENING.is_in(text):
+            text = _SWITCH.sub("", text.decode()).encode()
+        return drop_addresses(text)
 
 
 def _drop_tables(text: bytes, edges: re.Pattern[bytes]) -> bytes:
