@@ -56,6 +56,13 @@ class TrainingSettings(Section):
     )
     learning_rate: float = Field(0.025, gt=0, le=0.5, description="The first learning rate, which falls to 0.")
     negatives: int = Field(5, ge=1, le=64, description="Negative samples for each pair, in skip-gram.")
+    negatives_per_draw: int = derived(
+        1,
+        "5 from 10M tokens, or fewer at a higher learning rate",
+        ge=1,
+        le=8,
+        description="Most of those that one drawn word stands for. At 1, skip-gram takes twice as long as at 5.",
+    )
     rounds: int = derived(
         20,
         "more for more tokens and replicas",

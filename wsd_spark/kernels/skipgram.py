@@ -1,7 +1,7 @@
 """Skip-gram with negative sampling (Mikolov et al. 2013).
 
 The words of a window predict its centre, and share one draw of negative samples (Ji et al. 2016), so that a few rows
-serve many pairs while they are in the cache.
+serve many pairs while they are in the cache. One drawn word can stand for several, with the same expected gradient.
 """
 
 from typing import NamedTuple
@@ -27,13 +27,16 @@ from wsd_spark.kernels.simd import (
 )
 from wsd_spark.kernels.steps import training_window
 
+_MOST_GAIN = np.float32(0.5)  # of one output in one window
+
 
 class SkipGramParameters(NamedTuple):
     targets: Rows
     contexts: Rows
     thresholds: Array
     aliases: Array
-    negatives: int
+    draws: int  # for each window
+    negative_weight: float  # the negative samples that each draw stands for
     window: int
     shrink: bool
 
@@ -46,25 +49,28 @@ class SkipGramScratch(NamedTuple):
     """The outputs' vectors, cut into blocks. Row i has block i of each, so that all of them share each load."""
     gains: Array  # for each input, one for each output
     labels: Array  # likewise: 1 for the centre, and 0 for the others
+    weights: Array  # likewise: 1 for the centre, and `negative_weight` for the others
 
 
 def scratch_for(model: SkipGramParameters) -> SkipGramScratch:
-    n_outputs = model.negatives + 1
+    n_outputs = model.draws + 1
     n_pairs = padded(2 * model.window * n_outputs) + LANES
+    is_centre = np.arange(n_pairs) % n_outputs == 0
     return SkipGramScratch(
         inputs=np.zeros(2 * model.window, np.uint32),
         outputs=np.zeros(n_outputs, np.uint32),
         coming=np.zeros(n_outputs, np.uint32),
         panel=rows(zero_rows(len(model.contexts.blocks), n_outputs * LANES)),
         gains=np.zeros(n_pairs, np.float32),
-        labels=(np.arange(n_pairs) % n_outputs == 0).astype(np.float32),
+        labels=is_centre.astype(np.float32),
+        weights=np.where(is_centre, 1, model.negative_weight).astype(np.float32),
     )
 
 
 @inline
 def _draw_negatives(position: int, model: SkipGramParameters, scratch: SkipGramScratch, seed: int) -> None:
-    for index in range(model.negatives):
-        scratch.coming[index] = draw(model.thresholds, model.aliases, ~seed, position * model.negatives + index)
+    for index in range(model.draws):
+        scratch.coming[index] = draw(model.thresholds, model.aliases, ~seed, position * model.draws + index)
         prefetch_row(model.contexts, scratch.coming[index])
 
 
@@ -75,7 +81,7 @@ def _gather(tokens: Array, position: int, model: SkipGramParameters, scratch: Sk
     for index in range(stop - start - 1):
         scratch.inputs[index] = tokens[np.uint64(start + index + (start + index >= position))]
     scratch.outputs[0] = tokens[position]
-    for index in range(model.negatives):
+    for index in range(model.draws):
         scratch.outputs[index + 1] = scratch.coming[index]
     _draw_negatives(position + 1, model, scratch, seed)
     if position + model.window + 1 < len(tokens):
@@ -116,15 +122,27 @@ def _score(n_inputs: int, model: SkipGramParameters, scratch: SkipGramScratch) -
 
 
 @inline
+def _limit(output: int, n_inputs: int, scratch: SkipGramScratch) -> None:
+    """Larger gains overshoot, and in a run of one word they would make the vectors grow without end."""
+    n_outputs, mass = len(scratch.panel.blocks), np.float32(0)
+    for index in range(n_inputs):
+        mass += abs(scratch.gains[np.uint64(index * n_outputs + output)])
+    if mass > _MOST_GAIN:
+        for index in range(n_inputs):
+            scratch.gains[index * n_outputs + output] *= _MOST_GAIN / mass
+
+
+@inline
 def _update(n_inputs: int, model: SkipGramParameters, scratch: SkipGramScratch, rate: float) -> None:
     """Both sides move by the gradient at the old values of the other."""
     targets, panel, gains = model.targets, scratch.panel, scratch.gains
     n_outputs = len(panel.blocks)
     for start in range(0, n_inputs * n_outputs, LANES):
         chance, _ = logistic(load(gains, start))
-        store(gains, start, rate * (load(scratch.labels, start) - chance))
+        store(gains, start, rate * load(scratch.weights, start) * (load(scratch.labels, start) - chance))
     for output in range(n_outputs):
         if _counts(output, scratch):
+            _limit(output, n_inputs, scratch)
             vector = row(model.contexts, scratch.outputs[output])
             for index in range(n_inputs):
                 vector += gains[np.uint64(index * n_outputs + output)] * row(targets, scratch.inputs[index])
@@ -161,6 +179,6 @@ def mean_log_likelihood(tokens: Array, model: SkipGramParameters, scratch: SkipG
             for pair in range(n_inputs * len(scratch.outputs)):
                 output = pair % len(scratch.outputs)
                 if _counts(output, scratch):
-                    result -= np.logaddexp(0.0, scratch.gains[pair] * (1 if output else -1))
+                    result -= scratch.weights[pair] * np.logaddexp(0.0, scratch.gains[pair] * (1 if output else -1))
             n_pairs += n_inputs
     return result / max(n_pairs, 1)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 _TUNED_AT = 62e6
 """Tokens in the corpus that the defaults were chosen on. Each scales by a power of `relative_size`."""
 _MOST_EPOCHS = 25
+_FOR_FEW_DRAWS, _LARGEST_STEP = 10e6, 0.125
 _UNSAMPLED_COUNT = 600  # in a small corpus, subsampling spares the words that occur less often than this
 
 
@@ -34,6 +35,12 @@ def shared_defaults(n_tokens: int, slots: int) -> dict[str, Any]:
         "training.replicas": slots,
         "training.sample": float(f"{sample:.1g}"),
     }
+
+
+def skip_gram_defaults(training: TrainingSettings, n_tokens: int) -> dict[str, Any]:
+    """Few draws make larger steps, whose noise takes much text to even out."""
+    per_draw = _rounded(_LARGEST_STEP / training.learning_rate, least=1, most=5) if n_tokens >= _FOR_FEW_DRAWS else 1
+    return {"training.window": 10, "training.shrink_window": True, "training.negatives_per_draw": per_draw}
 
 
 def whole_epochs(epochs: float) -> int:

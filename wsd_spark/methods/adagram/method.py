@@ -45,7 +45,7 @@ class AdaGramMethod(Method):
         }
 
     def unused(self, settings: Settings) -> Iterator[tuple[str, str]]:
-        for key in "ice.rule", "training.negatives":
+        for key in "ice.rule", "training.negatives", "training.negatives_per_draw":
             yield key, f'with method = "{self.name}"'
         if not settings.adagram.guided_share:
             yield "ice", "with an AdaGram that has no guide"

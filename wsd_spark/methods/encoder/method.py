@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from wsd_spark.encoding.scorer import EncoderScorer
-from wsd_spark.methods.defaults import relative_size, whole_epochs
+from wsd_spark.methods.defaults import relative_size, skip_gram_defaults, whole_epochs
 from wsd_spark.methods.ice.method import IceMethod
 from wsd_spark.methods.method import Inducer, JoinedProduct, Method, Product, Stages, TrainingPass
 
@@ -26,10 +26,8 @@ class EncoderMethod(Method):
     sections = ("encoder",)
 
     def defaults(self, settings: Settings, n_tokens: int) -> dict[str, Any]:
-        return {
+        return skip_gram_defaults(settings.training, n_tokens) | {
             "training.epochs": whole_epochs(2 * relative_size(n_tokens) ** -0.4),
-            "training.window": 10,
-            "training.shrink_window": True,
             "senses.temperature": 0.05,
             "senses.min_occurrences": 10,
             "senses.max_occurrences": 300,

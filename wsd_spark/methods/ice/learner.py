@@ -43,7 +43,8 @@ class SkipGram:
     def _parameters(self, matrices: Sequence[Array], tokens: Array) -> skipgram.SkipGramParameters:
         check_tokens(tokens, len(self._counts))
         training = self._training
+        draws = -(-training.negatives // training.negatives_per_draw)
         targets, contexts = map(rows, matrices)
         return skipgram.SkipGramParameters(
-            targets, contexts, *self._noise, training.negatives, training.window, training.shrink_window
+            targets, contexts, *self._noise, draws, training.negatives / draws, training.window, training.shrink_window
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from wsd_spark.methods.defaults import relative_size, whole_epochs
+from wsd_spark.methods.defaults import relative_size, skip_gram_defaults, whole_epochs
 from wsd_spark.methods.ice.rules import RULES, TEMPERATURES, CentroidRule, ViewsRule
 from wsd_spark.methods.method import GivenVectors, Inducer, Method, Product, Stages, TrainingPass
 from wsd_spark.model.window_scorer import WindowScorer
@@ -27,7 +27,7 @@ _READ_BY = {
     "ice.merge_above": ("merge",),
 }
 """Settings that only some ways of clustering read."""
-_OF_SKIP_GRAM = ("vector_size", "window", "shrink_window", "learning_rate")
+_OF_SKIP_GRAM = ("vector_size", "window", "shrink_window", "learning_rate", "negatives_per_draw")
 _OF_TRAINING = ("replicas", "epochs", "rounds", "merge")
 
 
@@ -37,10 +37,8 @@ class IceMethod(Method):
 
     def defaults(self, settings: Settings, n_tokens: int) -> dict[str, Any]:
         clustering = _clustering(settings.ice)
-        return {
+        return skip_gram_defaults(settings.training, n_tokens) | {
             "training.epochs": whole_epochs(4 * relative_size(n_tokens) ** -0.4),
-            "training.window": 10,
-            "training.shrink_window": True,
             "senses.temperature": TEMPERATURES[_rule_name(settings.ice)],
             "senses.max_occurrences": 2000,
             "ice.clustering": clustering,
