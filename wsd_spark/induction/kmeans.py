@@ -46,7 +46,7 @@ def refine(points: Array, weights: Array, centres: Array, spherical: bool, itera
         raise ValueError("The points, weights and centres do not fit together.")
     centres = np.array(unit(centres) if spherical else centres, np.float32)
     labels = np.full(len(points), -1, np.int32)
-    scratch = kernels.scratch_for(centres)
+    scratch = kernels.scratch_for(len(points), centres)
     inertia = kernels.lloyd(rows(points), weights, rows(centres), spherical, iterations, labels, scratch)
     used = scratch.masses > 1e-6
     return Clustering(centres[used], (np.cumsum(used) - 1)[labels], inertia)

@@ -37,3 +37,30 @@ def fill_cosines(tokens: Array, positions: Array, senses: Array, topics: Topics,
         prefetch_row(usual, senses[ahead])
         prefetch_row(topics.features, max(tokens[min(positions[ahead] + topics.window, len(tokens) - 1)], 0))
         cosines[index] = total(_topic(tokens, positions[index], topics) * row(usual, senses[index]))
+
+
+@inline
+def _sum(topics: Rows, start: int, stop: int) -> Floats:
+    result = zero_row(topics)
+    for index in range(start, stop):
+        result += row(topics, index)
+    return result
+
+
+@kernel
+def fill_usual(topics: Rows, offsets: Array, passages: Array, directions: Rows, cosines: Array) -> None:
+    """Each sense's direction, and each topic's cosine with its sense's other passages, or else its other topics."""
+    for sense in range(len(offsets) - 1):
+        start, end = offsets[sense], offsets[sense + 1]
+        whole = _sum(topics, start, end)
+        set_row(directions, sense, unit(whole))
+        while start < end:
+            stop = start + 1
+            while stop < end and passages[stop] == passages[start]:
+                stop += 1
+            is_only_passage = start == offsets[sense] and stop == end
+            others = unit(whole - _sum(topics, start, stop))
+            for index in range(start, stop):
+                own = row(topics, index)
+                cosines[index] = total(own * (unit(whole - own) if is_only_passage else others))
+            start = stop

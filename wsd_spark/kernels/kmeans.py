@@ -8,31 +8,32 @@ from wsd_spark.arrays import LANES, Array, padded, zero_rows
 from wsd_spark.kernels.centroids import unit
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.sampling import below, uniform
-from wsd_spark.kernels.simd import Floats, Rows, largest, load, row, rows, set_row, total
+from wsd_spark.kernels.simd import Floats, Rows, if_greater, load, maximum, row, rows, set_row, splat, store, total
 
-_AT_ONCE = 4  # points that share each load of the centres
+_AT_ONCE = 4  # centres that share each load of the points
 
 
 class LloydScratch(NamedTuple):
     sums: Rows
     masses: Array
-    columns: Array  # the centres, in blocks of 16. A block has a centre in each lane, and a row for each dimension
+    columns: Array  # the points, in blocks of 16. A block has a point in each lane, and a row for each dimension
     biases: Array  # -½‖centre‖², so that the nearest centre has the largest dot product plus bias
-    lanes: Array
-    best: Array
-    nearest: Array
+    nearest: Array  # for each point of a block
 
 
-def scratch_for(centres: Array) -> LloydScratch:
+class _Best(NamedTuple):
+    scores: Floats
+    labels: Floats
+
+
+def scratch_for(n_points: int, centres: Array) -> LloydScratch:
     k, width = centres.shape
     return LloydScratch(
         sums=rows(zero_rows(k, width)),
         masses=np.zeros(k),
-        columns=np.zeros((padded(k) // LANES, width, LANES), np.float32),
-        biases=np.full(padded(k), -1e30, np.float32),
-        lanes=np.arange(padded(k), dtype=np.float32),
-        best=np.empty(_AT_ONCE, np.float32),
-        nearest=np.zeros(_AT_ONCE, np.int64),
+        columns=zero_rows(padded(n_points) // LANES * width, LANES),
+        biases=np.zeros(k, np.float32),
+        nearest=np.zeros(LANES, np.float32),
     )
 
 
@@ -42,39 +43,35 @@ def _square_distance(a: Floats, b: Floats) -> float:
 
 
 @inline
-def _lay_out(centres: Rows, scratch: LloydScratch) -> None:
-    for label in range(len(scratch.masses)):
-        scratch.biases[label] = -0.5 * total(row(centres, label) * row(centres, label))
-        for dimension in range(centres.values.shape[1]):
-            scratch.columns[label // LANES, dimension, label % LANES] = centres.values[label, dimension]
-
-
-@inline
-def _keep_best(scores: Floats, start: int, place: int, scratch: LloydScratch) -> None:
-    top = largest(scores)
-    label = int(largest(load(scratch.lanes, start) + (scores - top) * 1e30))  # the other lanes fall far below 0
-    if not start or top > scratch.best[place]:
-        scratch.best[place] = top
-        scratch.nearest[place] = min(max(label, 0), len(scratch.masses) - 1)
-
-
-@inline
-def _find_nearest(points: Array, first: int, scratch: LloydScratch) -> None:
-    """For four points from the `first`."""
-    last, width = len(points) - 1, points.shape[1]
-    second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
-    for start in range(0, len(scratch.masses), LANES):
-        a = b = c = d = load(scratch.biases, start)
+def _lay_out(points: Array, columns: Array) -> None:
+    width = points.shape[1]
+    for index in range(len(points)):
         for dimension in range(width):
-            column = load(scratch.columns, start * width + dimension * LANES)
-            a += points[first, dimension] * column
-            b += points[second, dimension] * column
-            c += points[third, dimension] * column
-            d += points[fourth, dimension] * column
-        _keep_best(a, start, 0, scratch)
-        _keep_best(b, start, 1, scratch)
-        _keep_best(c, start, 2, scratch)
-        _keep_best(d, start, 3, scratch)
+            columns[np.uint64(index // LANES * width + dimension), index % LANES] = points[index, dimension]
+
+
+@inline
+def _better(best: _Best, scores: Floats, label: int) -> _Best:
+    return _Best(maximum(scores, best.scores), if_greater(scores, best.scores, splat(label), best.labels))
+
+
+@inline
+def _find_nearest(block: int, centres: Array, scratch: LloydScratch) -> None:
+    last, width = len(centres) - 1, centres.shape[1]
+    best = _Best(splat(-np.inf), splat(0))
+    for first in range(0, len(centres), _AT_ONCE):
+        second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        a, b = splat(scratch.biases[first]), splat(scratch.biases[second])
+        c, d = splat(scratch.biases[third]), splat(scratch.biases[fourth])
+        for dimension in range(width):
+            column = load(scratch.columns, (block * width + dimension) * LANES)
+            a += centres[first, dimension] * column
+            b += centres[second, dimension] * column
+            c += centres[third, dimension] * column
+            d += centres[fourth, dimension] * column
+        best = _better(_better(best, a, first), b, second)
+        best = _better(_better(best, c, third), d, fourth)
+    store(scratch.nearest, 0, best.labels)
 
 
 @inline
@@ -88,13 +85,15 @@ def lloyd(
     points: Rows, weights: Array, centres: Rows, spherical: bool, iterations: int, labels: Array, scratch: LloydScratch
 ) -> float:
     """Move `centres` until no label changes, and return the inertia. `labels` must start as -1."""
+    _lay_out(points.values, scratch.columns)
     for _ in range(iterations):
-        _lay_out(centres, scratch)
+        for label in range(len(scratch.biases)):
+            scratch.biases[label] = -0.5 * total(row(centres, label) * row(centres, label))
         n_moved = 0
         for index in range(len(labels)):
-            if index % _AT_ONCE == 0:
-                _find_nearest(points.values, index, scratch)
-            label = scratch.nearest[index % _AT_ONCE]
+            if index % LANES == 0:
+                _find_nearest(index // LANES, centres.values, scratch)
+            label = int(scratch.nearest[index % LANES])
             if label != labels[index]:
                 point = row(points, index)
                 if labels[index] >= 0:

@@ -1,17 +1,31 @@
-"""Joining clusters by average linkage."""
+"""Comparing clusters and joining them by average linkage, for many runs of clusters at once.
+
+A table of pairs has a row for each cluster, and in it a column for each cluster of the same run.
+"""
 
 import numpy as np
 
-from wsd_spark.arrays import Array
-from wsd_spark.kernels.jit import kernel
+from wsd_spark.arrays import LANES, Array
+from wsd_spark.kernels.jit import inline, kernel
+from wsd_spark.kernels.simd import load, splat, total
 
 
 @kernel
-def link(similarities: Array, shares: Array, leniency: float, threshold: float, groups: Array) -> None:
-    """Join the two most alike groups while they are above `threshold`. All three arrays are updated in place.
+def fill_dots(vectors: Array, offsets: Array, pairs: Array) -> None:
+    """The vectors are padded rows."""
+    width = vectors.shape[1]
+    for run in range(len(offsets) - 1):
+        first = offsets[run]
+        for a in range(first, offsets[run + 1]):
+            for b in range(first, a + 1):
+                products = splat(0)
+                for start in range(0, width, LANES):
+                    products += load(vectors, a * width + start) * load(vectors, b * width + start)
+                pairs[a, b - first] = pairs[b, a - first] = total(products)
 
-    Small groups count as more alike, by `leniency` for each factor e by which their harmonic mean share is under 10%.
-    """
+
+@inline
+def _link(similarities: Array, shares: Array, leniency: float, threshold: float, groups: Array) -> None:
     while True:
         best, keep, drop = threshold, -1, -1
         for a in range(len(shares)):
@@ -28,3 +42,14 @@ def link(similarities: Array, shares: Array, leniency: float, threshold: float, 
             similarities[other, keep] = similarities[keep, other]
             groups[other] = keep if groups[other] == drop else groups[other]
         shares[keep], shares[drop] = shares[keep] + shares[drop], 0
+
+
+@kernel
+def link(pairs: Array, shares: Array, offsets: Array, leniency: float, thresholds: Array, groups: Array) -> None:
+    """In each run, join the two most alike groups while they are above its threshold. Pairs and shares are used up.
+
+    Small groups count as more alike, by `leniency` for each factor e by which their harmonic mean share is under 10%.
+    """
+    for run in range(len(thresholds)):
+        start, stop = offsets[run], offsets[run + 1]
+        _link(pairs[start:stop], shares[start:stop], leniency, thresholds[run], groups[start:stop])

@@ -104,18 +104,9 @@ def _choose_point(rule: Any, one: Occurrence) -> Any:
     return {ByCentroid: _centroid_point, ByViews: _views_point}[rule.instance_class]
 
 
-@inline
-def _fetch_features(tokens: Array, position: int, space: SpaceRows) -> None:
-    """They load while the words' relevance is worked out."""
-    start, stop = window_bounds(tokens, position, space.window)
-    for index in range(start, stop):
-        prefetch_row(space.features, tokens[index])
-
-
 @kernel
 def fill_points(tokens: Array, positions: Array, rule: Any, points: Rows) -> None:
     for index in range(len(positions)):
-        _fetch_features(tokens, positions[index], rule.space)
         point, _ = _point(rule, Occurrence(tokens, positions[index], index))
         set_row(points, index, point)
 

@@ -181,10 +181,14 @@ def total(_: Any, value: Any) -> Any:
 
 
 @intrinsic
-def largest(_: Any, block: Any) -> Any:
-    name = f"llvm.vector.reduce.fmax.v{LANES}f32"
-    signature = types.float32(block)
-    return _emits(signature, lambda e, v: e.call(name, ir.FloatType(), *e.blocks(block, v), fastmath=("nnan",)))
+def if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """Lane by lane, of four blocks."""
+
+    def emit(e: _Emitter, *values: Any) -> Any:
+        p, q, *choices = (e.blocks(a, value)[0] for value in values)
+        return e.pack([e.builder.select(e.builder.fcmp_ordered(">", p, q), *choices)])
+
+    return _emits(a(a, b, then, otherwise), emit)
 
 
 @intrinsic

@@ -88,7 +88,8 @@ class Inducer(Protocol):
     def word_vectors(self) -> Array:
         """A row for each word, near those of words with the same topics."""
 
-    def induce(self, occurrences: Occurrences) -> WordSenses: ...
+    def induce(self, words: Sequence[Occurrences]) -> list[WordSenses]:
+        """Each word's senses, which do not depend on the others that come with it."""
 
 
 class Method(ABC):

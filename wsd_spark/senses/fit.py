@@ -74,23 +74,14 @@ def usual_contexts(topics: Array, offsets: Array, passages: Array) -> UsualConte
 
     Each is compared with the mean of those from other passages, as new text will be.
     """
-    senses = owners(offsets)
-    sums = _run_sums(topics, offsets)
-    starts = np.flatnonzero(np.diff(passages, prepend=-1) | np.diff(senses, prepend=-1))
-    by_passage = np.append(starts, len(topics))
-    own = _run_sums(topics, by_passage)[owners(by_passage)]
-    is_only_passage = np.bincount(senses[starts], minlength=len(sums))[senses] == 1
-    own[is_only_passage] = topics[is_only_passage]
-    cosines = np.einsum("nd,nd->n", topics, unit(sums[senses] - own))
+    from wsd_spark.kernels import fit, simd
+
     sizes = np.diff(offsets)
-    means = np.bincount(senses, cosines, len(sums)) / np.maximum(sizes, 1)
-    squares = np.bincount(senses, (cosines - means[senses]) ** 2, len(sums))
+    directions = zero_rows(len(sizes), FIT_SIZE)
+    cosines = np.empty(len(topics), np.float32)
+    fit.fill_usual(simd.rows(topics), offsets, passages, simd.rows(directions), cosines)
+    senses = owners(offsets)
+    means = np.bincount(senses, cosines, len(sizes)) / np.maximum(sizes, 1)
+    squares = np.bincount(senses, (cosines - means[senses]) ** 2, len(sizes))
     spreads = np.sqrt((squares + _SPREAD_WEIGHT * _USUAL_SPREAD**2) / (sizes + _SPREAD_WEIGHT))
-    return UsualContexts(unit(sums), np.column_stack([means, spreads]))
-
-
-def _run_sums(rows: Array, offsets: Array) -> Array:
-    from scipy.sparse import csr_array
-
-    shape = len(offsets) - 1, len(rows)
-    return csr_array((np.ones(len(rows), np.float32), np.arange(len(rows)), offsets), shape) @ rows
+    return UsualContexts(directions, np.column_stack([means, spreads]))

@@ -86,6 +86,12 @@ class WordSenses(NamedTuple):
     typicality: Array | None = None  # how well each occurrence stands for its sense, as a cosine
 
 
+def one_sense(n_occurrences: int, shares: Array, vectors: Array) -> WordSenses:
+    """With the mean of some vectors."""
+    mean = shares @ vectors / shares.sum()
+    return WordSenses(np.ones(1), mean[None], Components.none(len(mean)), np.ones((n_occurrences, 1), np.float32))
+
+
 def mixtures_of(priors: Sequence[Array], components: Sequence[Components]) -> Mixtures:
     """The mixtures of some words, in order."""
     senses, biases, vectors, capitals = zip(*components, strict=True)

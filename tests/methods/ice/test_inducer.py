@@ -59,9 +59,8 @@ def test_centroids_follow_their_formula(weighting):
 )
 def test_degenerate_contexts_give_one_sense(way, windows):
     occurrences = Occurrences(7, Stream.unmarked(np.array(windows, np.int32).reshape(-1, 7)), np.arange(len(windows)))
-    found = inducer(f"ice.clustering={way}", "senses.min_occurrences=1" if len(windows) != 2 else "seed=1").induce(
-        occurrences
-    )
+    least = "senses.min_occurrences=1" if len(windows) != 2 else "seed=1"
+    (found,) = inducer(f"ice.clustering={way}", least).induce([occurrences])
     assert found.priors.tolist() == [1]
     assert np.isfinite(found.vectors).all()
     assert np.isfinite(found.centroids).all()
@@ -86,3 +85,18 @@ def test_sense_vectors_maximise_skip_grams_objective():
 
         best = minimize(loss, own).x
         assert np.linalg.norm(fitted[label, :24] - best) < 0.05 * np.linalg.norm(best - own)
+
+
+@pytest.mark.parametrize("is_rebuild", [False, True])
+def test_a_words_senses_do_not_depend_on_the_words_beside_it(is_rebuild):
+    rng, words = np.random.default_rng(0), []
+    for word, n in enumerate([400, 0, 45, 900, 10, 130]):
+        topics = np.arange(n) % (2 + word % 2)
+        windows = rng.integers(10, 14, (n, 7), np.int32) + 12 * topics[:, None].astype(np.int32)
+        windows[:, 3] = word
+        earlier = np.eye(3)[topics] if is_rebuild and n > 200 else None
+        words.append(Occurrences(word, Stream.unmarked(windows), np.arange(n), earlier))
+    subject = inducer("ice.ambiguous_below=0.5", 'senses.words=["a"]')
+    together = subject.induce(words)
+    assert sum(len(senses.priors) > 1 for senses in together) >= 2
+    np.testing.assert_equal(together, [subject.induce([word])[0] for word in words])

@@ -1,5 +1,7 @@
 """A word's senses from AdaGram's prototypes: counted afresh, with duplicates merged and phantoms dropped."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from wsd_spark.arrays import Array, rarity, unit
@@ -15,6 +17,7 @@ from wsd_spark.senses.mixtures import (
     WordSenses,
     by_falling_prior,
     mixtures_of,
+    one_sense,
     priors_from,
     weakest_sense,
 )
@@ -55,11 +58,9 @@ class PrototypeInducer:
         vectors = self._guide.space.targets if self._guide else np.einsum("wk,wkd->wd", self._shares, self._prototypes)
         return vectors[:, : self._settings.training.vector_size]
 
-    def induce(self, occurrences: Occurrences) -> WordSenses:
-        senses = self._senses(occurrences)
-        if self._second_opinion is None:
-            return senses
-        return self._second_opinion.on(occurrences, senses, _one_sense(occurrences, senses.priors, senses.vectors))
+    def induce(self, words: Sequence[Occurrences]) -> list[WordSenses]:
+        found = list(map(self._senses, words))
+        return self._second_opinion.on(words, found) if self._second_opinion else found
 
     def _senses(self, occurrences: Occurrences) -> WordSenses:
         word = occurrences.word
@@ -68,7 +69,7 @@ class PrototypeInducer:
         vectors = self._prototypes[word, live]
         is_well_sampled = len(occurrences.passages) >= self._settings.senses.min_sample
         if not (self._may_split[word] and len(shares) > 1 and is_well_sampled):
-            return _one_sense(occurrences, shares, vectors)
+            return one_sense(len(occurrences.passages), shares, vectors)
         # Training's counts are moving averages, and lean towards the last documents seen.
         posteriors = self._posteriors(occurrences, shares, vectors)
         shares = priors_from(posteriors + 1e-9)
@@ -83,7 +84,7 @@ class PrototypeInducer:
             shares, vectors, groups = shares[kept], vectors[kept], groups[kept]
             posteriors = posteriors[:, kept] + 1e-30
             posteriors /= posteriors.sum(axis=1, keepdims=True)
-        return _one_sense(occurrences, shares, vectors)
+        return one_sense(len(occurrences.passages), shares, vectors)
 
     def _mean_prototype(self) -> Array:
         """Of a running text's content words."""
@@ -101,12 +102,6 @@ class PrototypeInducer:
         directions = unit(vectors - self._mean).astype(float)
         limits = self._settings.adagram
         return link_twice(directions @ directions.T, shares, _LENIENCY, limits.distinct_below, limits.ambiguous_below)
-
-
-def _one_sense(occurrences: Occurrences, shares: Array, vectors: Array) -> WordSenses:
-    mean = shares @ vectors / shares.sum()
-    certain = np.ones((len(occurrences.passages), 1), np.float32)
-    return WordSenses(np.ones(1), mean[None], Components.none(len(mean)), certain)
 
 
 def _several_senses(senses: Array, shares: Array, vectors: Array, posteriors: Array) -> WordSenses:

@@ -6,7 +6,7 @@ from wsd_spark.arrays import Array, pad_rows, renumbered, unit
 from wsd_spark.induction.fine import FineClusters
 from wsd_spark.induction.kmeans import group_sums
 from wsd_spark.induction.linkage import linked
-from wsd_spark.methods.ice.ambiguity import Partition, case_gaps, frame_cosines, topic_cosines
+from wsd_spark.methods.ice.groups import Groups, Partition
 from wsd_spark.senses.occurrences import Occurrences
 
 _FINE = FineClusters(most=32, points_per_cluster=8)
@@ -44,7 +44,7 @@ class WordPoints:
         """With one centre for each group."""
         labels, loyalty = self._fine_clusters(rng)
         fine = self._partition(labels)
-        likeness = self._likeness(fine) + _BY_FRAMES * frame_cosines(fine.topics)
+        likeness = self._likeness(fine) + _BY_FRAMES * _by_views(fine).frame_cosines()
         likeness += _COARSER_BY_FREQUENCY * self._frequency + loyalty
         found = self._partition(renumbered(linked(likeness, fine.shares, _LENIENCY, distinct_below))[labels])
         return found._replace(centres=unit(found.centres))
@@ -73,5 +73,10 @@ class WordPoints:
         return Partition.of(means, labels, self._weights, self._views, self._occurrences.cases)
 
     def _likeness(self, found: Partition) -> Array:
-        beside = _BY_TOPIC * topic_cosines(found.topics, self._direction) - _BY_CASE * case_gaps(found.capitals)
+        groups = _by_views(found)
+        beside = _BY_TOPIC * groups.topic_cosines(self._direction[None]) - _BY_CASE * groups.case_gaps()
         return found.centres @ found.centres.T - _BY_OWN * self._own + beside
+
+
+def _by_views(found: Partition) -> Groups:
+    return Groups({0: found._replace(centres=found.topics)})

@@ -1,12 +1,13 @@
 """A word's senses from the states of its occurrences."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from wsd_spark.arrays import Array, unit
 from wsd_spark.config.settings import Settings
 from wsd_spark.encoding.rule import StateRule
 from wsd_spark.methods.encoder.grouping import WordPoints
-from wsd_spark.methods.ice.ambiguity import Partition
 from wsd_spark.methods.ice.components import components_of
 from wsd_spark.methods.ice.learnt import Learnt
 from wsd_spark.methods.ice.sense_vectors import SenseFitter
@@ -29,11 +30,12 @@ class StateInducer:
         self._substitutes = learnt.substitutes(vocabulary.counts)
         self._fitter = SenseFitter(learnt.space, vocabulary.counts, settings.training)
 
-    def induce(self, occurrences: Occurrences) -> WordSenses:
+    def induce(self, words: Sequence[Occurrences]) -> list[WordSenses]:
         assert self._substitutes is not None
-        views = self._views.points(occurrences.windows)
-        senses = self._several_senses(occurrences, views) or self._one_sense(occurrences)
-        return explained(senses, self._substitutes.candidates(occurrences.word), views)
+        views = self._views.points_of(words)
+        several = map(self._several_senses, words, views)
+        found = [senses or self._one_sense(own) for own, senses in zip(words, several, strict=True)]
+        return explained(found, self._substitutes.candidates([own.word for own in words]), views)
 
     def _one_sense(self, occurrences: Occurrences) -> WordSenses:
         """If it was encoded, it has a component, for the day that an editor gives it a rival."""
@@ -62,5 +64,5 @@ class StateInducer:
                     return None
                 vectors = self._fitter.fit(word, occurrences.windows.tokens, labels)
                 return WordSenses(priors_from(posteriors), vectors, components, posteriors)
-            found = Partition(*(column[components.senses != weakest] for column in found))
+            found = found.only(components.senses != weakest)
         return None

@@ -1,13 +1,13 @@
 """Whether groups of occurrences are different meanings. Two topics of one meaning take the same substitutes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, length, renumbered, unit
-from wsd_spark.induction.kmeans import group_sums
-from wsd_spark.induction.linkage import linked
-from wsd_spark.methods.ice.capitals import capital_shares, is_name
+from wsd_spark.arrays import Array, unit
+from wsd_spark.methods.ice.capitals import is_name
+from wsd_spark.methods.ice.groups import Groups, Partitions, split_ones
 from wsd_spark.methods.ice.substitutes import Candidates
 from wsd_spark.senses.frames import FRAME_SIZE
 from wsd_spark.senses.occurrences import Occurrences
@@ -25,7 +25,6 @@ _BY_NUMBER = 0.23  # for each factor e in the number of groups: the more there a
 _DUPLICATE_TOPIC = 6.0  # how much a topic counts in choosing substitutes. Little, as it is also compared directly
 _DUPLICATE_LENIENCY = 0.27
 _BY_VAGUENESS = 0.5  # a group whose occurrences have little in common is seldom a meaning of its own
-_USUAL_FOCUS = 0.5
 
 # Deciding whether a word is ambiguous at all.
 _TOPIC = 13.0
@@ -52,131 +51,82 @@ _NO_FRAME = 0.1
 _MOST_WITHOUT_TOPICS = 3  # more groups than this, of a word with no topics of its own, are the corpus's topics
 
 
-class Partition(NamedTuple):
-    centres: Array
-    shares: Array
-    topics: Array  # the mean topic of each centre's occurrences, which is short if they have little in common
-    capitals: Array  # see `capital_shares`
-    groups: Array  # centres with the same value here are one sense
-
-    @classmethod
-    def of(cls, centres: Array, labels: Array, weights: Array, topics: Array, cases: Array) -> "Partition":
-        """Each centre as a group of its own. The other arrays are of the occurrences."""
-        masses = np.bincount(labels, weights)
-        means = group_sums(topics, labels, weights) / masses[:, None]
-        return cls(centres, masses / masses.sum(), means, capital_shares(cases, labels), np.arange(len(masses)))
-
-    @property
-    def is_split(self) -> bool:
-        return self.n_groups > 1
-
-    @property
-    def n_groups(self) -> int:
-        return len(set(self.groups.tolist()))
-
-    def members(self) -> Array:
-        """A row for each group, with its centres' weights in it."""
-        weights = (np.bincount(self.groups).nonzero()[0][:, None] == self.groups) * self.shares
-        return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-
-    def joined(self, similarities: Array, leniency: float, threshold: float) -> "Partition":
-        """`similarities` is for each pair of groups."""
-        groups = renumbered(self.groups)
-        shares = np.bincount(groups, self.shares) / self.shares.sum()
-        return self._replace(groups=linked(similarities, shares, leniency, threshold)[groups])
-
-
-def topic_cosines(centres: Array, direction: Array) -> Array:
-    """Of each pair of centres, once the word's own direction is taken out of their topics.
-
-    That direction is a blend of the word's meanings. Without it, two meanings point away from each other, and two
-    topics of one meaning do not.
-    """
-    topics = centres[:, : len(direction)]
-    rest = unit(topics - np.outer(topics @ direction, direction))
-    return rest @ rest.T
-
-
 class Judge(NamedTuple):
-    """Of one word's partitions."""
+    """Of some words' partitions. Each array has an entry for each word's place."""
 
     candidates: Candidates
-    direction: Array  # the word's own, among topics
-    limit: float  # the word has one sense if all its groups' substitutes are more alike than this
-    has_topics: bool  # its own: otherwise they are simply the corpus's, as for "of" or the word that a corpus is about
-    is_name: bool
-    is_inflected: bool
-    most_groups: float
-    inertia: float  # in a rebuild, what is added to the limit in favour of the previous model's finding
+    directions: Array  # the word's own, among topics
+    limits: Array  # the word has one sense if all its groups' substitutes are more alike than this
+    have_topics: Array  # its own: otherwise they are the corpus's, as for "of" or the word that a corpus is about
+    are_names: Array
+    are_inflected: Array
+    most_groups: Array
+    inertia: Array  # in a rebuild, what is added to the limit in favour of the previous model's finding
 
-    def grouped(self, fine: Partition, loyalty: Array, distinct_below: float) -> Partition:
-        """Fine clusters joined into what may be senses, given each pair's `loyalty`."""
-        if not self.has_topics:
-            return self._coarsest(fine, loyalty)
-        cosines = topic_cosines(fine.centres, self.direction) + loyalty
-        clashes = _CLASH * np.minimum(frame_cosines(fine.centres), 0)
-        clashes -= _NAME_CLASH * self.is_name * case_gaps(fine.capitals)
-        by_topic = fine.joined(cosines + clashes, TOPIC_LENIENCY, distinct_below)
-        return self._without_duplicates(by_topic, cosines)
+    def grouped(self, fine: Partitions, distinct_below: float) -> Partitions:
+        """Fine clusters joined into what may be senses."""
+        topical = {place: found for place, found in fine.items() if self.have_topics[place]}
+        others = {place: found for place, found in fine.items() if place not in topical}
+        by_topic = self._by_topic(topical, distinct_below)
+        return by_topic | self._without_duplicates(split_ones(by_topic)) | self._coarsest(others)
 
-    def accepts(self, found: Partition) -> bool:
-        """Whether these groups show the word to be ambiguous."""
-        if found.n_groups > self.most_groups:
-            return False
-        return found.joined(self._likeness(found), _LENIENCY, self.limit + self.inertia).is_split
+    def accepted(self, found: Partitions) -> Partitions:
+        """Those whose groups show their words to be ambiguous."""
+        few = {place: own for place, own in found.items() if own.n_groups <= self.most_groups[place]}
+        if not few:
+            return {}
+        groups = Groups(few)
+        joined = groups.joined(self._likeness(groups), _LENIENCY, self.limits + self.inertia)
+        return {place: found[place] for place in split_ones(joined)}
 
-    def _coarsest(self, found: Partition, loyalty: Array) -> Partition:
+    def _by_topic(self, fine: Partitions, distinct_below: float) -> Partitions:
+        if not fine:
+            return {}
+        groups = Groups(fine)
+        similarities = groups.topic_cosines(self.directions) + groups.loyalty()
+        similarities += _CLASH * np.minimum(groups.frame_cosines(), 0)
+        similarities -= _NAME_CLASH * self.are_names[groups.places, None] * groups.case_gaps()
+        return groups.joined(similarities, TOPIC_LENIENCY, np.full_like(self.limits, distinct_below))
+
+    def _without_duplicates(self, found: Partitions) -> Partitions:
+        if not found:
+            return {}
+        groups = Groups(found)
+        similarities = groups.topic_cosines(self.directions) + groups.loyalty()
+        similarities += _BY_OVERLAP * _overlaps(groups, self._chances(groups, _DUPLICATE_TOPIC))
+        similarities += _BY_NUMBER * np.log(groups.n_beside)[:, None]
+        keep_to_topics = ~self.are_inflected[groups.places, None]  # a verb's meanings go with any topic
+        similarities += _BY_VAGUENESS * keep_to_topics * groups.vagueness()
+        similarities += _BY_SAME_FRAMES * groups.frame_cosines()
+        similarities -= _BY_CASE * groups.case_gaps()
+        return groups.joined(similarities, _DUPLICATE_LENIENCY, np.full_like(self.limits, _DUPLICATE_ABOVE))
+
+    def _coarsest(self, found: Partitions) -> Partitions:
         """Pooled, groups share more substitutes than their clusters did, so joining is repeated."""
-        members = found.members()
-        joined = found.joined(self._likeness(found) + members @ loyalty @ members.T, _LENIENCY, self.limit)
-        return self._coarsest(joined, loyalty) if 1 < joined.n_groups < found.n_groups else joined
+        if not found:
+            return {}
+        groups = Groups(found)
+        joined = groups.joined(self._likeness(groups) + groups.loyalty(), _LENIENCY, self.limits)
+        changed = {place: own for place, own in split_ones(joined).items() if own.n_groups < found[place].n_groups}
+        return joined | self._coarsest(changed)
 
-    def _without_duplicates(self, found: Partition, cosines: Array) -> Partition:
-        if not found.is_split:
-            return found
-        members = found.members()
-        overlaps = _overlaps(members @ self.candidates.chances(found.centres, _DUPLICATE_TOPIC))
-        similarities = members @ cosines @ members.T + _BY_OVERLAP * overlaps + _BY_NUMBER * np.log(len(members))
-        if not self.is_inflected:  # a verb's meanings go with any topic
-            similarities += _BY_VAGUENESS * _vagueness(members @ found.topics)
-        similarities += _BY_SAME_FRAMES * (members @ frame_cosines(found.centres) @ members.T)
-        similarities -= _BY_CASE * case_gaps(members @ found.capitals)
-        return found.joined(similarities, _DUPLICATE_LENIENCY, _DUPLICATE_ABOVE)
+    def _likeness(self, groups: Groups) -> Array:
+        """Mostly by their substitutes."""
+        chances = self._chances(groups, _TOPIC)
+        likeness = _overlaps(groups, chances)
+        likeness += _KINSHIP * groups.pairs.dots(self.candidates.kinds(chances, groups.places))
+        likeness += _BY_TOPICS * groups.topic_cosines(self.directions) + _BY_FRAMES * groups.pooled_frame_cosines()
+        likeness -= _BY_CASE_OF_NAME * self.are_names[groups.places, None] * groups.case_gaps()
+        lack_topics = ~self.have_topics[groups.places, None]  # "both" has several uses in grammar, but none has a topic
+        return likeness + _BY_VAGUENESS * lack_topics * groups.vagueness()
 
-    def _likeness(self, found: Partition) -> Array:
-        """Of each pair of groups, mostly by their substitutes."""
-        members = found.members()
-        chances = members @ self.candidates.chances(found.centres, _TOPIC)
-        kinds = unit(chances @ self.candidates.fillers)
-        topics = members @ topic_cosines(found.centres, self.direction) @ members.T
-        contexts = _BY_TOPICS * topics + _BY_FRAMES * frame_cosines(members @ found.centres)
-        likeness = _overlaps(chances) + _KINSHIP * kinds @ kinds.T + contexts
-        if self.is_name:
-            likeness -= _BY_CASE_OF_NAME * case_gaps(members @ found.capitals)
-        if not self.has_topics:  # "both" has several uses in grammar, but none has a topic
-            likeness += _BY_VAGUENESS * _vagueness(members @ found.topics)
-        return likeness
+    def _chances(self, groups: Groups, topic_weight: float) -> Array:
+        return groups.mean(self.candidates.chances(groups.clusters.centres, groups.cluster_places, topic_weight))
 
 
-def frame_cosines(centres: Array) -> Array:
-    frames = unit(centres[:, -FRAME_SIZE:])
-    return frames @ frames.T
-
-
-def _vagueness(topics: Array) -> Array:
-    """Of each pair of mean topics, by how much the shorter falls short of the usual."""
-    focus = np.linalg.norm(topics, axis=1)
-    return _USUAL_FOCUS - np.minimum.outer(focus, focus)
-
-
-def case_gaps(capitals: Array) -> Array:
-    return np.subtract.outer(capitals, capitals) ** 2
-
-
-def _overlaps(chances: Array) -> Array:
+def _overlaps(groups: Groups, chances: Array) -> Array:
     """The Bhattacharyya coefficient of each pair of distributions."""
-    roots = np.sqrt(chances)
-    return roots @ roots.T
+    return groups.pairs.dots(np.sqrt(chances))
 
 
 class Judges:
@@ -188,37 +138,52 @@ class Judges:
         self._leaning = leaning
         self._are_chosen = are_chosen
 
-    def of(self, occurrences: Occurrences, points: Array, candidates: Candidates) -> Judge:
-        mean = np.ones(len(points), np.float32) @ points / max(len(points), 1)
-        topic, frame = mean[:-FRAME_SIZE], mean[-FRAME_SIZE:]
-        limit = _USUAL_LIKENESS + self._leaning
-        inertia = 0.0
-        if occurrences.earlier is not None:
-            inertia = _TO_CHANGE if occurrences.earlier.shape[1] > 1 else -_TO_CHANGE
-        direction = unit(self._features[occurrences.word])
-        kind = is_name(occurrences.cases), occurrences.is_inflected
-        if length(topic) >= _NO_TOPIC and unit(topic) @ direction >= _NO_FIT:
-            limit += self._allowance(occurrences, topic, frame)
-            return Judge(candidates, direction, limit, True, *kind, np.inf, inertia)
-        stands_anywhere = length(frame) < _NO_FRAME and _recurs(occurrences)
-        most_groups = np.inf if self._are_chosen else 1 if stands_anywhere else _MOST_WITHOUT_TOPICS
-        return Judge(candidates, direction, limit + _WITHOUT_TOPICS, False, *kind, most_groups, inertia)
-
-    def _allowance(self, occurrences: Occurrences, topic: Array, frame: Array) -> float:
-        """How much less evidence than usual is asked of a word with this mean topic and frame.
-
-        Frequent words have more meanings (Zipf 1945), but the very commonest go with many topics in one meaning, as do
-        those whose topics have no focus. And a word whose own vectors fit its contexts badly may well have several.
-        """
-        word = occurrences.word
-        is_noun_or_verb = occurrences.is_inflected and length(topic) > _FOCUS_OF_AUXILIARIES
-        allowance = np.interp(
-            self._log_frequencies[word], *(_BY_FREQUENCY_OF_LEMMA if is_noun_or_verb else _BY_FREQUENCY)
+    def of(self, words: Sequence[Occurrences], points: Sequence[Array], candidates: Candidates) -> Judge:
+        ids = np.array([occurrences.word for occurrences in words])
+        means = np.array([np.ones(len(own), np.float32) @ own / max(len(own), 1) for own in points])
+        topics, frames = means[:, :-FRAME_SIZE], means[:, -FRAME_SIZE:]
+        directions = unit(self._features[ids])
+        focus = np.linalg.norm(topics, axis=1)
+        topic_fit = np.einsum("nd,nd->n", unit(topics), directions)
+        frame_fit = np.einsum("nd,nd->n", unit(frames), self._fillers[ids])
+        are_inflected = np.array([occurrences.is_inflected for occurrences in words])
+        have_topics = (focus >= _NO_TOPIC) & (topic_fit >= _NO_FIT)
+        allowances = _allowances(self._log_frequencies[ids], are_inflected, focus, topic_fit, frame_fit)
+        most_groups = np.full(len(words), np.inf)
+        for place in () if self._are_chosen else np.flatnonzero(~have_topics).tolist():
+            stands_anywhere = np.linalg.norm(frames[place]) < _NO_FRAME and _recurs(words[place])
+            most_groups[place] = 1 if stands_anywhere else _MOST_WITHOUT_TOPICS
+        return Judge(
+            candidates,
+            directions,
+            limits=_USUAL_LIKENESS + self._leaning + np.where(have_topics, allowances, _WITHOUT_TOPICS),
+            have_topics=have_topics,
+            are_names=np.array([is_name(occurrences.cases) for occurrences in words]),
+            are_inflected=are_inflected,
+            most_groups=most_groups,
+            inertia=np.array(list(map(_inertia, words))),
         )
-        allowance += np.interp(length(topic), *_BY_FOCUS)
-        allowance += np.interp(unit(topic) @ unit(self._features[word]), *_BY_TOPIC_FIT)
-        allowance += np.interp(unit(frame) @ self._fillers[word], *_BY_FRAME_FIT)
-        return max(float(allowance), _LEAST_ALLOWANCE)
+
+
+def _allowances(frequency: Array, are_inflected: Array, focus: Array, topic_fit: Array, frame_fit: Array) -> Array:
+    """How much less evidence than usual is asked of each word.
+
+    Frequent words have more meanings (Zipf 1945), but the very commonest go with many topics in one meaning, as do
+    those whose topics have no focus. And a word whose own vectors fit its contexts badly may well have several.
+    """
+    are_nouns_or_verbs = are_inflected & (focus > _FOCUS_OF_AUXILIARIES)
+    by_frequency = np.interp(frequency, *_BY_FREQUENCY_OF_LEMMA), np.interp(frequency, *_BY_FREQUENCY)
+    allowances = np.where(are_nouns_or_verbs, *by_frequency)
+    allowances += np.interp(focus, *_BY_FOCUS)
+    allowances += np.interp(topic_fit, *_BY_TOPIC_FIT)
+    allowances += np.interp(frame_fit, *_BY_FRAME_FIT)
+    return np.maximum(allowances, _LEAST_ALLOWANCE)
+
+
+def _inertia(occurrences: Occurrences) -> float:
+    if occurrences.earlier is None:
+        return 0.0
+    return _TO_CHANGE if occurrences.earlier.shape[1] > 1 else -_TO_CHANGE
 
 
 def _recurs(occurrences: Occurrences) -> bool:

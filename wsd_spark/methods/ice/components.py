@@ -4,7 +4,7 @@ import numpy as np
 
 from wsd_spark.arrays import Array, shares, unit
 from wsd_spark.induction.kmeans import group_sums
-from wsd_spark.methods.ice.ambiguity import Partition
+from wsd_spark.methods.ice.groups import Partition
 from wsd_spark.senses.mixtures import NO_CAPITALS, PRIOR_POWER, Components, by_falling_prior
 from wsd_spark.text.marks import Case
 
@@ -18,7 +18,8 @@ def components_of(found: Partition, points: Array, cases: Array | None, temperat
     weights = found.shares / np.bincount(found.groups, found.shares)[found.groups] ** (1 - PRIOR_POWER)
     biases = np.log(weights / weights.sum()).astype(np.float32)
     components = Components(found.groups, biases, centres, NO_CAPITALS if cases is None else _capital_chances(found))
-    chances = components.chances(points @ centres.T / temperature, np.array(Case.none) if cases is None else cases)
+    scores = (centres / temperature @ points.T).T  # NumPy then takes the softmax along the long side, which is faster
+    chances = components.chances(scores, np.array(Case.none) if cases is None else cases)
     senses, posteriors = by_falling_prior(chances, found.groups)
     return components._replace(senses=senses), posteriors
 

@@ -1,19 +1,22 @@
 """A word's senses from the points that its occurrences make: their centroids, or their two views."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from wsd_spark.arrays import Array, unit
 from wsd_spark.config.settings import Settings
 from wsd_spark.kernels.centroids import pool_passages
 from wsd_spark.kernels.simd import rows
-from wsd_spark.methods.ice.ambiguity import Judge, Partition
+from wsd_spark.methods.ice.ambiguity import Judge
 from wsd_spark.methods.ice.components import components_of
+from wsd_spark.methods.ice.groups import Partition, split_ones
 from wsd_spark.methods.ice.learnt import Learnt
 from wsd_spark.methods.ice.partitions import Cloud, partition
 from wsd_spark.methods.ice.rules import TEMPERATURES, VectorRule
 from wsd_spark.methods.ice.sense_vectors import SenseFitter
 from wsd_spark.methods.ice.space import mean_vector
-from wsd_spark.methods.ice.substitutes import Candidates, explained
+from wsd_spark.methods.ice.substitutes import explained
 from wsd_spark.senses.mixtures import (
     Components,
     WordSenses,
@@ -41,23 +44,28 @@ class CentroidInducer:
         self._judges = learnt.judges(vocabulary.counts, settings) if settings.ice.clustering == "link" else None
         self._may_split = may_split
         self._by_points = learnt.rule(settings)
+        self._is_topic = rows((np.arange(self._by_points.shape[1]) < len(self._mean)).astype(np.float32)[None])
         self.rule: WindowRule = self._by_points
         self._temperature = settings.senses.temperature
         if settings.ice.rule == VectorRule.name:  # it only tags: senses are still found by their points
             self.rule = VectorRule(settings.senses.window, settings.senses.temperature, space.contexts)
             self._temperature = TEMPERATURES[self._by_points.name]
 
-    def induce(self, occurrences: Occurrences) -> WordSenses:
-        points = self._by_points.points(occurrences.windows)
-        candidates = self._substitutes.candidates(occurrences.word) if self._substitutes else None
-        senses = self._several_senses(occurrences, points, candidates) or self._one_sense(occurrences.word, points)
+    def induce(self, words: Sequence[Occurrences]) -> list[WordSenses]:
+        points = self._by_points.points_of(words)
+        candidates = self._substitutes.candidates([own.word for own in words]) if self._substitutes else None
+        judge = self._judges.of(words, points, candidates) if self._judges and candidates else None
+        several = self._several_senses(words, points, judge)
+        found = [several.get(place) or self._one_sense(own.word, points[place]) for place, own in enumerate(words)]
         if not self._described:
-            return senses
+            return found
+        found = list(map(self._with_centroids, found, points))
+        return explained(found, candidates, points) if candidates else found
+
+    def _with_centroids(self, senses: WordSenses, points: Array) -> WordSenses:
         topics = points[:, : len(self._mean)]
-        senses = senses._replace(centroids=unit(senses.posteriors.T @ topics))
-        if self._settings.ice.write_centroids:
-            senses = senses._replace(points=unit(topics))
-        return explained(senses, candidates, points) if candidates else senses
+        written = unit(topics) if self._settings.ice.write_centroids else None
+        return senses._replace(centroids=unit(senses.posteriors.T @ topics), points=written)
 
     def _one_sense(self, word: int, points: Array) -> WordSenses:
         return WordSenses(
@@ -68,43 +76,52 @@ class CentroidInducer:
         )
 
     def _several_senses(
-        self, occurrences: Occurrences, points: Array, candidates: Candidates | None
-    ) -> WordSenses | None:
+        self, words: Sequence[Occurrences], points: Sequence[Array], judge: Judge | None
+    ) -> dict[int, WordSenses]:
+        """By the places of the words that have several. A word that loses a weak sense is judged again."""
+        found = {place: own for place, own in enumerate(map(self._partition, words, points)) if own}
+        found = judge.grouped(found, self._settings.ice.distinct_below) if judge else found
+        several = {}
+        while found := split_ones(found):
+            accepted = judge.accepted(found) if judge else found
+            found = {}
+            for place, own in accepted.items():
+                occurrences = words[place]
+                cases = occurrences.cases if self._settings.ice.has_frames else None
+                components, posteriors = components_of(own, points[place], cases, self._temperature)
+                least_share = self._settings.senses.least_share(self._vocabulary.counts[occurrences.word])
+                weakest = weakest_sense(posteriors, least_share, occurrences.earlier)
+                if weakest is None:
+                    several[place] = self._senses(occurrences, components, posteriors)
+                else:
+                    found[place] = own.only(components.senses != weakest)
+        return several
+
+    def _partition(self, occurrences: Occurrences, points: Array) -> Partition | None:
         if not self._may_split[occurrences.word]:
             return None
         topics = points[:, : len(self._mean)]
-        usable = np.flatnonzero(np.einsum("nd,nd->n", topics, topics))  # an occurrence with no context has no topic
-        if len(usable) < max(self._settings.senses.min_sample, 1):
+        has_topic = np.einsum("nd,nd->n", topics, topics) > 0  # an occurrence with no context has none
+        if has_topic.sum() < max(self._settings.senses.min_sample, 1):
             return None
+        cloud = self._cloud(occurrences, points, slice(None) if has_topic.all() else has_topic)
         seed = derive_seed(self._settings.seed, "cluster", self._vocabulary.words[occurrences.word])
-        judge = self._judges.of(occurrences, points, candidates) if self._judges and candidates else None
-        cloud = self._cloud(occurrences, points, usable, judge)
-        found = partition(cloud, self._settings.ice, np.random.default_rng(seed))
-        least_share = self._settings.senses.least_share(self._vocabulary.counts[occurrences.word])
-        cases = occurrences.cases if self._settings.ice.has_frames else None
-        while found.is_split and (judge is None or judge.accepts(found)):
-            components, posteriors = components_of(found, points, cases, self._temperature)
-            weakest = weakest_sense(posteriors, least_share, occurrences.earlier)
-            if weakest is None:
-                return self._senses(occurrences, components, posteriors)
-            found = Partition(*(column[components.senses != weakest] for column in found))
-        return None
+        return partition(cloud, self._settings.ice, np.random.default_rng(seed))
 
-    def _cloud(self, occurrences: Occurrences, points: Array, usable: Array, judge: Judge | None) -> Cloud:
+    def _cloud(self, occurrences: Occurrences, points: Array, usable: Array | slice) -> Cloud:
         word = occurrences.word
-        pooled = points[usable]
-        own_topics = pooled[:, : len(self._mean)].copy()
-        topics = own_topics.copy()
-        weights = np.empty(len(usable), np.float32)
-        pool_passages(rows(topics), occurrences.passages[usable], self._settings.ice.document_weight, weights)
-        pooled[:, : len(self._mean)] = topics
+        points, passages = points[usable], occurrences.passages[usable]
+        pooled = np.empty_like(points)
+        weights = np.empty(len(points), np.float32)
+        pool_passages(rows(points), self._is_topic, passages, self._settings.ice.document_weight, rows(pooled), weights)
+        own_topics = points[:, : len(self._mean)]
 
         def fit_vectors(labels: Array) -> Array:
             return self._fitter.fit(word, occurrences.windows.tokens[usable], labels) - self._mean
 
         earlier = None if occurrences.earlier is None else occurrences.earlier[usable]
         direction = unit(self._space.features[word])
-        return Cloud(pooled, own_topics, weights, occurrences.cases[usable], direction, judge, fit_vectors, earlier)
+        return Cloud(pooled, own_topics, weights, occurrences.cases[usable], direction, fit_vectors, earlier)
 
     def _senses(self, occurrences: Occurrences, centres: Components, posteriors: Array) -> WordSenses:
         priors = priors_from(posteriors)

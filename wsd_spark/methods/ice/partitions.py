@@ -11,13 +11,13 @@ from wsd_spark.induction import choosing_k
 from wsd_spark.induction.fine import FineClusters
 from wsd_spark.induction.kmeans import Clustering, group_sums
 from wsd_spark.induction.linkage import link_twice
-from wsd_spark.methods.ice.ambiguity import TOPIC_LENIENCY, Judge, Partition, topic_cosines
+from wsd_spark.methods.ice.ambiguity import TOPIC_LENIENCY
+from wsd_spark.methods.ice.capitals import is_name
+from wsd_spark.methods.ice.groups import Groups, Partition
 from wsd_spark.text.marks import Case
 
 _POINTS_PER_CLUSTER = 40
 _FEWEST_IN_LOWER_CASE = 30
-_SAME_SENSE, _OTHER_SENSE = 0.15, -0.35
-"""In a rebuild, what is added to the similarity of two clusters by where the previous model put them."""
 _SON_POINTS, _SON_DIMENSIONS = 400, 4
 
 
@@ -29,7 +29,6 @@ class Cloud(NamedTuple):
     weights: Array
     cases: Array
     direction: Array  # the word's own direction among topics, which are the first columns of the points
-    judge: Judge | None
     fit_vectors: Callable[[Array], Array]  # centred sense vectors for a labelling of the points
     earlier: Array | None = None  # the posteriors that a previous model gives the points
 
@@ -46,30 +45,27 @@ def _unmerged(cloud: Cloud, clustering: Clustering) -> Partition:
     return Partition.of(clustering.centres, clustering.labels, cloud.weights, cloud.own_topics, cloud.cases)
 
 
-def _split_for_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> tuple[Clustering, Array]:
-    """Fine clusters, and how much more alike each pair is to count as.
+def _split_for_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
+    """A rebuild clusters within the old senses, and so keeps them unless the new text speaks clearly against them.
 
-    A rebuild clusters within the old senses, and so keeps them unless the new text speaks clearly against them. The few
-    lower-case uses of a name, as of "march", get clusters of their own.
+    The few lower-case uses of a name, as of "march", get clusters of their own.
     """
     if cloud.earlier is not None:
         clustering, senses = _fine(settings).within(cloud.earlier.argmax(axis=1), cloud.points, cloud.weights, rng)
-        return clustering, np.where(np.equal.outer(senses, senses), _SAME_SENSE, _OTHER_SENSE)
+        return _unmerged(cloud, clustering)._replace(earlier=senses)
     is_lower = cloud.cases == int(Case.lower)
-    if cloud.judge and cloud.judge.is_name and is_lower.sum() >= _FEWEST_IN_LOWER_CASE:
-        clustering, _ = _fine(settings).within(is_lower, cloud.points, cloud.weights, rng)
-    else:
-        clustering = _fine(settings).of(cloud.points, cloud.weights, rng)
-    return clustering, np.zeros((len(clustering.centres), len(clustering.centres)))
+    if settings.has_frames and is_lower.sum() >= _FEWEST_IN_LOWER_CASE and is_name(cloud.cases):
+        return _unmerged(cloud, _fine(settings).within(is_lower, cloud.points, cloud.weights, rng)[0])
+    return _unmerged(cloud, _fine(settings).of(cloud.points, cloud.weights, rng))
 
 
 def _by_linking(cloud: Cloud, settings: IceSettings, rng: np.random.Generator) -> Partition:
-    """Join fine clusters whose topics are alike, and then the groups that take the same substitutes."""
-    clustering, loyalty = _split_for_linking(cloud, settings, rng)
-    fine = _unmerged(cloud, clustering)
-    if cloud.judge:
-        return cloud.judge.grouped(fine, loyalty, settings.distinct_below)
-    cosines = topic_cosines(fine.centres, cloud.direction) + loyalty
+    """Join fine clusters whose topics are alike. With frames there are substitutes, and that is left to a `Judge`."""
+    fine = _split_for_linking(cloud, settings, rng)
+    if settings.has_frames:
+        return fine
+    groups = Groups({0: fine})
+    cosines = groups.topic_cosines(cloud.direction[None]) + groups.loyalty()
     limits = settings.distinct_below, settings.ambiguous_below
     return fine._replace(groups=link_twice(cosines, fine.shares, TOPIC_LENIENCY, *limits))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from wsd_spark.arrays import Array, frozen, unit, zero_rows
 from wsd_spark.senses.frames import FRAME_SIZE, frame_at, frames_at, n_frame_rows
-from wsd_spark.senses.occurrences import as_stream
+from wsd_spark.senses.occurrences import Occurrences, as_stream
 from wsd_spark.senses.rules import Context, WindowRule, likeliest_vector, log_sigmoid
 from wsd_spark.text.marks import Stream
 
@@ -60,17 +60,24 @@ class CentroidRule(WindowRule):
 
         targets, contexts, features = (simd.rows(frozen(x)) for x in (self.targets, self.contexts, self.features))
         repeats = centroids.Repeats(not self.keeps_repeats, np.float32(self.beyond_repeats))
-        space = centroids.SpaceRows(targets, contexts, features, self.window, repeats)
+        space = centroids.SpaceRows(targets, contexts, features, self.window, repeats, centroids.no_memo(0, 0))
         return scoring.ByCentroid(space, centroids.no_context(self.window))
 
     def points(self, windows: Stream) -> Array:
         """What components are compared with, for each occurrence. One with no context has zeros for its centroid."""
-        from wsd_spark.kernels import scoring, simd
+        from wsd_spark.kernels import centroids, scoring, simd
 
         stream, positions = as_stream(windows)
         points = zero_rows(len(positions), self.shape[1])
-        scoring.fill_points(frozen(stream.tokens), positions, self.kernel_rule(stream, positions), simd.rows(points))
+        rule = self.kernel_rule(stream, positions)
+        rule = rule._replace(space=rule.space._replace(memo=centroids.no_memo(len(self.targets), self.window)))
+        scoring.fill_points(frozen(stream.tokens), positions, rule, simd.rows(points))
         return points
+
+    def points_of(self, words: Sequence[Occurrences]) -> list[Array]:
+        """Each word's."""
+        windows = Stream(*map(np.concatenate, zip(*(own.windows for own in words), strict=True)))
+        return np.split(self.points(windows), np.cumsum([len(own.passages) for own in words[:-1]]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -45,6 +47,8 @@ from wsd_spark.senses.mixtures import Mixtures, WordSenses, join_mixtures, mixtu
 from wsd_spark.senses.occurrences import Encoded, Occurrences
 from wsd_spark.text.marks import Stream
 from wsd_spark.versions.predecessor import Predecessor
+
+_OCCURRENCES_AT_ONCE = 8192  # words are induced together, but their points should stay in the cache
 
 
 class _Piece(IntEnum):
@@ -157,17 +161,26 @@ def _induce(job: _Induction, task: int, arrays: dict[str, Array]) -> None:
     sample = sample_in(job.windows, bucket, arrays)
     states = job.states.of_words(sample.words, arrays) if job.states else [None] * len(sample.words)
     bounds = zip(sample.words, pairwise(sample.offsets), states, strict=True)
-    words = [_induce_word(job, word, sample, slice(*rows), encoded) for word, rows, encoded in bounds]
-    found, numbers = zip(*words, strict=True)
+    words = (_sampled_word(job, word, sample, slice(*rows), encoded) for word, rows, encoded in bounds)
+    found: list[WordSenses] = []
+    numbers: list[Array] = []
+    for _, together in groupby(zip(sample.offsets // _OCCURRENCES_AT_ONCE, words, strict=False), itemgetter(0)):
+        some = [word for _, word in together]
+        senses = job.inducer.induce([word.occurrences for word in some])
+        found += senses
+        numbers += map(partial(_numbers, job), some, senses)
     mixtures = mixtures_of([word.priors for word in found], [word.components for word in found])
     pieces = _describe(job, bucket, sample, found, mixtures, np.concatenate(numbers)) if job.described else []
     write_buckets(job.stage.file("bucket", bucket), [mixtures._asdict(), *pieces])
 
 
-def _induce_word(
-    job: _Induction, word: int, sample: Sample, rows: slice, encoded: Encoded | None
-) -> tuple[WordSenses, Array]:
-    """Its senses, and the numbers in their keys."""
+class _SampledWord(NamedTuple):
+    occurrences: Occurrences
+    tagged: slice  # those that the previous model has tagged
+    earlier: Array | None  # its posteriors for them
+
+
+def _sampled_word(job: _Induction, word: int, sample: Sample, rows: slice, encoded: Encoded | None) -> _SampledWord:
     windows = Stream(sample.windows[rows], sample.marks[rows])
     tagged, earlier = slice(None), None
     if job.predecessor:
@@ -175,10 +188,17 @@ def _induce_word(
         earlier = job.predecessor.posteriors(word, Stream(windows.tokens[tagged], windows.marks[tagged]), encoded)
     held = earlier if job.holds_senses_of(word) and tagged.step is None else None
     occurrences = Occurrences(word, windows, sample.passages[rows], held, job.are_inflected[word], encoded)
-    senses = job.inducer.induce(occurrences)
-    if job.predecessor and job.described:
-        return senses, job.predecessor.numbers(word, windows.tokens[tagged], earlier, senses.posteriors[tagged])
-    return senses, np.arange(1, len(senses.priors) + 1)
+    return _SampledWord(occurrences, tagged, earlier)
+
+
+def _numbers(job: _Induction, word: _SampledWord, senses: WordSenses) -> Array:
+    """Those in its senses' keys."""
+    if not (job.predecessor and job.described):
+        return np.arange(1, len(senses.priors) + 1)
+    occurrences, tagged, earlier = word
+    return job.predecessor.numbers(
+        occurrences.word, occurrences.windows.tokens[tagged], earlier, senses.posteriors[tagged]
+    )
 
 
 def _describe(
