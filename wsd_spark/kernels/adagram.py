@@ -7,9 +7,9 @@ import numpy as np
 from wsd_spark.arrays import LANES, Array, padded
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import digamma, exp
-from wsd_spark.kernels.simd import Rows, load, prefetch_row, row, set_row, store
+from wsd_spark.kernels.simd import Rows, load, prefetch_row, row, splat, store, total
 from wsd_spark.kernels.steps import ascend, training_window
-from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, no_visits, slide
+from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, no_visits, score_nodes, slide
 
 UNUSED = 0.02
 """Senses whose counts add up to less are unused. The first is scored, so that it can be born; the others are not."""
@@ -82,11 +82,23 @@ def _expected_log_prior(word: int, model: AdaGramParameters, scratch: AdaGramScr
 
 
 @inline
+def _score_senses(word: int, n_senses: int, model: AdaGramParameters, scratch: AdaGramScratch) -> None:
+    """The last is mostly one that was never born, and whose vector is still zero."""
+    first = word * model.max_senses
+    last = row(model.senses, first + n_senses - 1)
+    if total(last * last) == 0:
+        n_senses -= 1
+        for start in range(0, scratch.visits.state[0], LANES):
+            store(scratch.slopes[n_senses], start, splat(0))
+    score_nodes(model.senses, first, n_senses, model.nodes, scratch.visits, scratch.slopes)
+
+
+@inline
 def _infer_posterior(word: int, n_senses: int, model: AdaGramParameters, scratch: AdaGramScratch) -> None:
     posterior, best = scratch.posterior, np.float32(-np.inf)
+    _score_senses(word, n_senses, model, scratch)
     for sense in range(n_senses):
-        vector = row(model.senses, word * model.max_senses + sense)
-        posterior[sense] += log_likelihood(vector, model.nodes, scratch.visits, scratch.slopes[sense])
+        posterior[sense] += log_likelihood(scratch.visits, scratch.slopes[sense])
         best = max(best, posterior[sense])
     for start in range(0, n_senses, LANES):
         store(posterior, start, exp(load(posterior, start) - best))
@@ -98,11 +110,16 @@ def _infer_posterior(word: int, n_senses: int, model: AdaGramParameters, scratch
 
 
 @inline
+def _log_likelihood_of(word: int, sense: int, model: AdaGramParameters, scratch: AdaGramScratch) -> float:
+    score_nodes(model.senses, word * model.max_senses + sense, 1, model.nodes, scratch.visits, scratch.slopes[sense:])
+    return log_likelihood(scratch.visits, scratch.slopes[sense])
+
+
+@inline
 def _assume_sense(word: int, sense: int, model: AdaGramParameters, scratch: AdaGramScratch) -> None:
     scratch.posterior[:] = 0
     scratch.posterior[sense] = 1
-    vector = row(model.senses, word * model.max_senses + sense)
-    log_likelihood(vector, model.nodes, scratch.visits, scratch.slopes[sense])
+    _log_likelihood_of(word, sense, model, scratch)
 
 
 @inline
@@ -114,8 +131,7 @@ def _update_vectors(word: int, model: AdaGramParameters, scratch: AdaGramScratch
             index = word * model.max_senses + sense
             for start in range(0, n_nodes, LANES):
                 store(gains, start, load(gains, start) * (rate * scratch.posterior[sense]))
-            vector = ascend(row(model.senses, index), model.nodes, scratch.visits.nodes, gains, n_nodes)
-            set_row(model.senses, index, vector)
+            ascend(model.senses, index, model.nodes, scratch.visits.nodes, gains, n_nodes)
 
 
 @inline
@@ -168,8 +184,7 @@ def mean_log_likelihood(tokens: Array, model: AdaGramParameters, scratch: AdaGra
         for sense in range(model.max_senses):
             count = model.counts[word, sense]
             if count > UNUSED:
-                vector = row(model.senses, word * model.max_senses + sense)
-                score = log_likelihood(vector, model.nodes, scratch.visits, scratch.slopes[0])
+                score = _log_likelihood_of(word, sense, model, scratch)
                 mixture = np.logaddexp(mixture, np.log(count) + score)
                 mass = mass + count
         result += mixture - np.log(mass)

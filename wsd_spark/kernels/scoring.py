@@ -11,7 +11,7 @@ from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import exp, logistic
 from wsd_spark.kernels.simd import Floats, Rows, dots, load, minimum, prefetch_row, row, set_row, splat, store, total
 from wsd_spark.kernels.steps import window_bounds
-from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, slide
+from wsd_spark.kernels.tree import Paths, Visits, log_likelihood, score_nodes, slide
 from wsd_spark.kernels.views import Frames, Point, Weights, frame_vector, side_by_side, topic_vector
 
 _AHEAD = 4
@@ -118,7 +118,8 @@ def _by_tree(rule: Any, one: Occurrence, vectors: Rows, first: int, n: int, scra
     start, stop = window_bounds(one.tokens, one.position, rule.window)
     slide(one.tokens, start, one.position, stop, rule.paths, rule.visits)
     for index in range(n):
-        scratch.scores[index] = log_likelihood(row(vectors, first + index), rule.nodes, rule.visits, rule.slopes)
+        score_nodes(vectors, first + index, 1, rule.nodes, rule.visits, rule.slopes)
+        scratch.scores[index] = log_likelihood(rule.visits, rule.slopes[0])
     return stop - start > 1
 
 

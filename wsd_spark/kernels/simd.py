@@ -17,6 +17,8 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from wsd_spark.arrays import LANES, Array
 
+ROWS_AT_ONCE = 6  # their sums take twelve of AVX2's sixteen registers
+
 _BLOCK = ir.VectorType(ir.FloatType(), LANES)
 _INT32 = ir.IntType(32)
 _INTS = ir.VectorType(_INT32, LANES)
@@ -95,6 +97,10 @@ class _Emitter:
         start = self.builder.mul(index, index.type(len(kind[1]) * LANES))
         return self.addresses(kind[0], self.builder.extract_value(value, 0), start, len(kind[1]))
 
+    def listed_row(self, kind: Any, value: Any, list_kind: Any, ids: Any, start: Any, offset: int) -> list[Any]:
+        number = self.builder.load(self.element(list_kind, ids, self.builder.add(start, start.type(offset)), 1))
+        return self.row(kind, value, self.context.cast(self.builder, number, list_kind.dtype, types.intp))
+
     def load(self, addresses: list[Any]) -> list[Any]:
         return [self.builder.load(address, align=4) for address in addresses]
 
@@ -149,6 +155,16 @@ def set_row(_: Any, matrix: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
+def block_place(_: Any, matrix: Any, index: Any, block: Any) -> Any:
+    """Where a block of a row starts among a matrix's values."""
+
+    def emit(e: _Emitter, _m: Any, i: Any, b: Any) -> Any:
+        return e.builder.mul(e.builder.add(e.builder.mul(i, i.type(len(matrix[1]))), b), i.type(LANES))
+
+    return _emits(types.intp(matrix, types.intp, types.intp), emit)
+
+
+@intrinsic
 def zero_row(_: Any, matrix: Any) -> Any:
     return _emits(Floats(len(matrix[1]))(matrix), lambda e, _: e.pack([ir.Constant(_BLOCK, None)] * len(matrix[1])))
 
@@ -200,8 +216,7 @@ def dots(_: Any, vector: Any, matrix: Any, ids: Any, start: Any, stop: Any) -> A
 
     def emit(e: _Emitter, v: Any, m: Any, numbers: Any, first: Any, end: Any) -> Any:
         def products(offset: int) -> Any:
-            number = e.builder.load(e.element(ids, numbers, e.builder.add(first, first.type(offset)), 1))
-            others = e.load(e.row(matrix, m, e.context.cast(e.builder, number, ids.dtype, types.intp)))
+            others = e.load(e.listed_row(matrix, m, ids, numbers, first, offset))
             pairs = zip(e.blocks(vector, v), others, strict=True)
             return e.add([e.builder.fmul(a, b, flags=_FUSABLE) for a, b in pairs])
 
@@ -212,6 +227,25 @@ def dots(_: Any, vector: Any, matrix: Any, ids: Any, start: Any, stop: Any) -> A
         return e.pack([e.fold([e.builder.load(quarter) for quarter in quarters], 4)])
 
     return _emits(Floats(1)(vector, matrix, ids, types.intp, types.intp), emit)
+
+
+@intrinsic
+def row_products(_: Any, vectors: Any, index: Any, matrix: Any, ids: Any, start: Any) -> Any:
+    """A block for each of `ROWS_AT_ONCE` rows `ids[start + i]`, whose lanes add up to its dot product with a vector.
+
+    The vector stays in memory, and so leaves the registers to the sums.
+    """
+
+    def emit(e: _Emitter, v: Any, number: Any, m: Any, numbers: Any, first: Any) -> Any:
+        others = [e.listed_row(matrix, m, ids, numbers, first, offset) for offset in range(ROWS_AT_ONCE)]
+        sums: list[list[Any]] = [[] for _ in others]
+        for addresses in zip(e.row(vectors, v, number), *others, strict=True):
+            own, *blocks = e.load(list(addresses))
+            products = [e.builder.fmul(own, block, flags=_FUSABLE) for block in blocks]
+            sums = [[e.add([*so_far, product])] for so_far, product in zip(sums, products, strict=True)]
+        return e.pack([block for (block,) in sums])
+
+    return _emits(Floats(ROWS_AT_ONCE)(vectors, types.intp, matrix, ids, types.intp), emit)
 
 
 @intrinsic

@@ -14,6 +14,7 @@ from wsd_spark.kernels.maths import logistic
 from wsd_spark.kernels.sampling import draw
 from wsd_spark.kernels.simd import (
     Rows,
+    block_place,
     load,
     plus_blocks,
     prefetch_row,
@@ -97,17 +98,12 @@ def _counts(output: int, scratch: SkipGramScratch) -> bool:
 
 
 @inline
-def _place(matrix: Rows, word: int, block: int) -> int:
-    return (word * len(matrix.blocks) + block) * LANES
-
-
-@inline
 def _fill_panel(contexts: Rows, scratch: SkipGramScratch) -> None:
     for output in range(len(scratch.panel.blocks)):
         weight = np.float32(_counts(output, scratch))
         for block in range(len(contexts.blocks)):
-            vector = load(contexts.values, _place(contexts, scratch.outputs[output], block))
-            store(scratch.panel.values, _place(scratch.panel, block, output), vector * weight)
+            vector = load(contexts.values, block_place(contexts, scratch.outputs[output], block))
+            store(scratch.panel.values, block_place(scratch.panel, block, output), vector * weight)
 
 
 @inline
@@ -117,7 +113,7 @@ def _score(n_inputs: int, model: SkipGramParameters, scratch: SkipGramScratch) -
     for index in range(n_inputs):
         products = zero_row(panel)
         for block in range(len(targets.blocks)):
-            products += row(panel, block) * load(targets.values, _place(targets, scratch.inputs[index], block))
+            products += row(panel, block) * load(targets.values, block_place(targets, scratch.inputs[index], block))
         store_totals(scratch.gains, index * len(panel.blocks), products)
 
 
@@ -151,7 +147,7 @@ def _update(n_inputs: int, model: SkipGramParameters, scratch: SkipGramScratch, 
         word = scratch.inputs[index]
         own_gains = spread(gains, index * n_outputs, zero_row(panel))
         for block in range(len(targets.blocks)):
-            place = _place(targets, word, block)
+            place = block_place(targets, word, block)
             store(targets.values, place, plus_blocks(load(targets.values, place), own_gains * row(panel, block)))
 
 

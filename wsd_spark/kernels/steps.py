@@ -5,7 +5,9 @@ import numpy as np
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.sampling import below
-from wsd_spark.kernels.simd import Floats, Rows, row, set_row
+from wsd_spark.kernels.simd import Floats, Rows, block_place, load, splat, store
+
+_TILE = 8
 
 
 @inline
@@ -36,14 +38,30 @@ def training_window(tokens: Array, position: int, window: int, shrink: bool, see
 
 
 @inline
-def ascend(vector: Floats, others: Rows, ids: Array, gains: Array, n_ids: int) -> Floats:
-    """Move each of the rows `ids` by its gain times `vector`, and return `vector` moved likewise by those rows."""
-    moved = vector
-    for index in range(n_ids):  # in one loop, the two vectors would not fit AVX2's registers
-        moved += gains[index] * row(others, ids[index])
-    for index in range(n_ids - 1, -1, -1):
-        set_row(others, ids[index], row(others, ids[index]) + gains[index] * vector)
-    return moved
+def _exchange(others: Rows, other: int, block: int, gain: float, own: Floats) -> Floats:
+    """Move a block of another row by its gain times `own`, and return what `own` gains from it."""
+    place = block_place(others, other, block)
+    old = load(others.values, place)
+    store(others.values, place, old + gain * own)
+    return gain * old
+
+
+@inline
+def ascend(vectors: Rows, index: int, others: Rows, ids: Array, gains: Array, n_ids: int) -> None:
+    """Move each of the rows `ids` by its gain times one of the `vectors`, and that vector likewise by those rows.
+
+    Whole rows would not fit AVX2's registers, so it takes one block of several. The ids must be valid, with gains of 0,
+    up to a multiple of the lane count. The last rows come first, as they are still in the cache from being scored.
+    """
+    for first in range((n_ids - 1) // _TILE * _TILE, -1, -_TILE):
+        for block in range(len(vectors.blocks)):
+            place = block_place(vectors, index, block)
+            own = load(vectors.values, place)
+            even = odd = splat(0)
+            for pair in range(0, _TILE, 2):
+                even += _exchange(others, ids[first + pair], block, gains[first + pair], own)
+                odd += _exchange(others, ids[first + pair + 1], block, gains[first + pair + 1], own)
+            store(vectors.values, place, own + even + odd)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from wsd_spark.arrays import LANES, Array, padded
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import logistic
-from wsd_spark.kernels.simd import Floats, Rows, dots, load, splat, store, total
+from wsd_spark.kernels.simd import ROWS_AT_ONCE, Rows, load, row_products, splat, store, store_totals, total
 
 
 class Paths(NamedTuple):
@@ -111,11 +111,18 @@ def slide(tokens: Array, start: int, centre: int, stop: int, paths: Paths, visit
 
 
 @inline
-def log_likelihood(vector: Floats, nodes: Rows, visits: Visits, slopes: Array) -> float:
-    """Σ log p(context word | vector). `slopes` gets its derivative by each node's dot product."""
+def score_nodes(vectors: Rows, first: int, n: int, nodes: Rows, visits: Visits, products: Array) -> None:
+    """For each of `n` vectors, a row of its dot products with the window's nodes."""
+    for start in range(0, visits.state[0], ROWS_AT_ONCE):
+        for index in range(n):
+            found = row_products(vectors, first + index, nodes, visits.nodes, start)
+            store_totals(products, index * products.shape[1] + start, found)
+
+
+@inline
+def log_likelihood(visits: Visits, slopes: Array) -> float:
+    """Σ log p(context word | vector). `slopes` holds the vector's products, and gets the derivative by each."""
     n_nodes = visits.state[0]
-    for start in range(0, n_nodes, LANES):
-        store(slopes, start, dots(vector, nodes, visits.nodes, start, n_nodes))
     result = splat(0)
     for start in range(0, n_nodes, LANES):
         product = load(slopes, start)

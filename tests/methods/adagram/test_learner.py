@@ -20,6 +20,8 @@ def random_model(size, window, max_senses):
     rng, matrices = np.random.default_rng(1), [zero_rows(table.n_rows, table.size) for table in learner.tables]
     for matrix in matrices[:2]:
         matrix[:, :size] = rng.normal(0, 0.6 / size**0.25, (len(matrix), size))
+    if max_senses > 1:
+        matrices[0][max_senses - 1 :: 3 * max_senses] = 0  # senses that were never born
     matrices[2][:, :max_senses] = rng.dirichlet(np.ones(max_senses), len(COUNTS)) * COUNTS[:, None]
     return learner, matrices
 

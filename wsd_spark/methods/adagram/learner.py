@@ -59,7 +59,8 @@ class AdaGram:
     def initialise(self, matrices: Sequence[Array], seed: int) -> None:
         senses, nodes, counts = matrices
         size = self._training.vector_size
-        fill_uniform(senses, size, 0.5 / size, derive_seed(seed, "senses"))
+        # Only a word's first sense needs a random start, and one of zeros is quicker to score.
+        fill_uniform(senses[:: self._settings.max_senses], size, 0.5 / size, derive_seed(seed, "senses"))
         fill_uniform(nodes, size, 0.5 / size, derive_seed(seed, "nodes"))
         counts[:, 0] = self._counts
         if self._guide:

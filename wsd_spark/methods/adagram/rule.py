@@ -55,7 +55,8 @@ class TreeRule(WindowRule):
 
         paths = tree.Paths(frozen(self.path_offsets), frozen(self.path_steps))
         visits = tree.no_visits(paths, self.window, self._depth, self.first_word)
-        return scoring.ByTree(simd.rows(frozen(self.nodes)), paths, self.window, visits, np.zeros_like(visits.times))
+        slopes = np.zeros_like(visits.times[None])
+        return scoring.ByTree(simd.rows(frozen(self.nodes)), paths, self.window, visits, slopes)
 
     @cached_property
     def _depth(self) -> int:
