@@ -57,7 +57,7 @@ def softmax(scores: Array) -> Array:
 def offsets_of(lengths: Any) -> Array:
     """Where each of several runs starts when they are laid end to end, and then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.asarray(lengths).cumsum(out=offsets[1:])
     return offsets
 
 

@@ -48,6 +48,7 @@ _BY_NAME = {
 """Unicode names a mark alike in every script."""
 _BY_CATEGORY = {"Ps": Gap.opening, "Pe": Gap.closing, "Pd": Gap.hyphen}
 _CASELESS = Case.lower | Case.capital
+_TRACES = np.array([Gap.rare_word, Gap.rare_word, Gap.rare_name], np.uint8)  # of an unknown word, by its case
 
 
 class Stream(NamedTuple):
@@ -63,12 +64,14 @@ class Stream(NamedTuple):
 
     def only(self, is_known: Array) -> "Stream":
         """Without the other tokens, each of which leaves its trace in the gap before the next one."""
+        (dropped,) = (~is_known).nonzero()
+        if not len(dropped):
+            return Stream(self.tokens.copy(), self.marks.copy())
         tokens = self.tokens[is_known]
         marks = np.append(self.marks[is_known], np.uint8(EDGE))
-        dropped = np.flatnonzero(~is_known)
         following = dropped - np.arange(len(dropped))
         lost = self.marks[dropped]
-        traces = np.maximum(gaps(lost), np.where(cases(lost) == Case.capital, Gap.rare_name, Gap.rare_word))
+        traces = np.maximum(gaps(lost), _TRACES.take(cases(lost)))
         np.maximum.at(marks, following, _marks(traces, cases(marks[following])))
         return Stream(tokens, marks[:-1])
 
@@ -88,7 +91,7 @@ def _marks(gaps: Array, cases: Array) -> Array:
 def marks_of(spans: Spans) -> Array:
     is_first = np.zeros(len(spans.starts) + 1, bool)
     is_first[spans.starts.searchsorted(spans.line_ends)] = True
-    firsts = np.flatnonzero(is_first)  # of each paragraph, and then the number of tokens
+    (firsts,) = is_first.nonzero()  # of each paragraph, and then the number of tokens
     before = _gaps_before(spans)
     before[firsts[:-1]] = Gap.stop
     is_forced = (before == int(Gap.stop)) | (before == int(Gap.quote))
@@ -110,7 +113,7 @@ def _chosen_cases(spans: Spans, firsts: Array) -> Array:
     found = _INITIALS.classes_of(spans.characters.take(spans.starts))
     found *= found != _CASELESS
     has_both = np.bitwise_or.reduceat(found, firsts[:-1]) == Case.lower | Case.capital
-    return found * has_both.repeat(np.diff(firsts))
+    return found * has_both.repeat(firsts[1:] - firsts[:-1])
 
 
 def _gap(character: str) -> Gap:

@@ -44,7 +44,10 @@ def _by_digest(text: Stage, part: int) -> Iterator[Bucket]:
 
 
 def _repeats_by_part(n_parts: int, _: int, pieces: Bucket) -> Iterator[Bucket]:
-    repeats = np.delete(np.arange(len(pieces["digests"])), np.unique(pieces["digests"], return_index=True)[1])
+    order = np.argsort(pieces["digests"])  # several times as fast as the stable sort in `np.unique`
+    digests = pieces["digests"].take(order)
+    firsts = np.minimum.reduceat(order, np.flatnonzero(np.diff(digests, prepend=~digests[:1])))
+    repeats = np.delete(np.arange(len(order)), firsts)
     for chosen in by_group(pieces["parts"][repeats], n_parts):
         yield {name: pieces[name][repeats[chosen]] for name in ("starts", "lengths")}
 
