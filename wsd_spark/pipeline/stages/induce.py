@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property, partial
-from itertools import groupby, pairwise
-from operator import itemgetter
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +47,7 @@ from wsd_spark.senses.occurrences import Encoded, Occurrences
 from wsd_spark.text.marks import Stream
 from wsd_spark.versions.predecessor import Predecessor
 
-_OCCURRENCES_AT_ONCE = 8192  # words are induced together, but their points should stay in the cache
+_OCCURRENCES_AT_ONCE = 16_384  # words are induced together, which is faster, but their points take memory
 
 
 class _Piece(IntEnum):
@@ -164,8 +163,8 @@ def _induce(job: _Induction, task: int, arrays: dict[str, Array]) -> None:
     words = (_sampled_word(job, word, sample, slice(*rows), encoded) for word, rows, encoded in bounds)
     found: list[WordSenses] = []
     numbers: list[Array] = []
-    for _, together in groupby(zip(sample.offsets // _OCCURRENCES_AT_ONCE, words, strict=False), itemgetter(0)):
-        some = [word for _, word in together]
+    for n_words in np.unique(sample.offsets[:-1] // _OCCURRENCES_AT_ONCE, return_counts=True)[1].tolist():
+        some = list(islice(words, n_words))
         senses = job.inducer.induce([word.occurrences for word in some])
         found += senses
         numbers += map(partial(_numbers, job), some, senses)
