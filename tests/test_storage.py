@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pyarrow import fs
 
-from wsd_spark import storage
+from wsd_spark import locations, retries, storage
 from wsd_spark.errors import WsdError
 from wsd_spark.locks import locked
 
@@ -23,14 +23,14 @@ def root(request, tmp_path, monkeypatch):
 
 
 def test_names_are_literal_and_folders_are_made(root):
-    uri = storage.join(root, "a b", "100%20 é#1?.json")
+    uri = locations.join(root, "a b", "100%20 é#1?.json")
     storage.write_json(uri, {"word": "é"})
     assert storage.read_json(uri) == {"word": "é"}
     assert [entry.uri for entry in storage.entries(root, recursive=True)] == [f"{root}/a b", uri]
 
 
 def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(root):
-    uri = storage.join(root, "file")
+    uri = locations.join(root, "file")
     storage.write_bytes(uri, b"earlier")
     with pytest.raises(KeyboardInterrupt), storage.open_write(uri) as file:
         file.write(b"half")
@@ -40,7 +40,7 @@ def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(root):
 
 
 def test_what_is_missing_is_empty_and_can_be_deleted(root):
-    missing = storage.join(root, "missing")
+    missing = locations.join(root, "missing")
     storage.delete(missing)
     assert storage.stat(missing) is None
     assert storage.entries(missing) == []
@@ -48,16 +48,16 @@ def test_what_is_missing_is_empty_and_can_be_deleted(root):
 
 def test_a_move_replaces_its_target_and_a_deletion_takes_a_whole_folder(root):
     for name in "a/old", "b/new":
-        storage.write_bytes(storage.join(root, name), name.encode())
+        storage.write_bytes(locations.join(root, name), name.encode())
     storage.move(f"{root}/b/new", f"{root}/a/old")
     assert storage.read_bytes(f"{root}/a/old") == b"b/new"
     storage.delete(f"{root}/a")
-    assert [storage.name(entry.uri) for entry in storage.entries(root, recursive=True)] == ["b"]
+    assert [locations.name(entry.uri) for entry in storage.entries(root, recursive=True)] == ["b"]
 
 
 @pytest.mark.parametrize(("start", "stop"), [(0, None), (2, 4), (3, 99), (9, None)])
 def test_an_array_is_numpys_own_format_and_can_be_read_in_part(root, start, stop):
-    uri, array = storage.join(root, "a.npy"), np.arange(30, dtype=np.float32).reshape(6, 5).T
+    uri, array = locations.join(root, "a.npy"), np.arange(30, dtype=np.float32).reshape(6, 5).T
     storage.write_array(uri, array)
     assert np.array_equal(np.load(io.BytesIO(storage.read_bytes(uri))), array)
     rows = storage.read_array(uri, start, stop)
@@ -66,7 +66,7 @@ def test_an_array_is_numpys_own_format_and_can_be_read_in_part(root, start, stop
 
 
 def test_an_array_that_is_cut_short_is_refused(root):
-    uri = storage.join(root, "a.npy")
+    uri = locations.join(root, "a.npy")
     storage.write_array(uri, np.arange(100))
     storage.write_bytes(uri, storage.read_bytes(uri)[:-1])
     with pytest.raises(ValueError, match="cut short"):
@@ -98,7 +98,7 @@ def test_a_place_is_known_however_it_is_spelt(tmp_path, monkeypatch, location, f
     monkeypatch.chdir(tmp_path)
     os.mkdir("data")
     os.symlink("data", "link")
-    assert storage.path_within(location, folder) == path
+    assert locations.path_within(location, folder) == path
 
 
 @pytest.mark.parametrize(
@@ -112,10 +112,10 @@ def test_a_place_is_known_however_it_is_spelt(tmp_path, monkeypatch, location, f
     ],
 )
 def test_only_a_failure_that_may_pass_is_tried_again(monkeypatch, error, n_attempts):
-    monkeypatch.setattr(storage, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(retries, "RETRY_SECONDS", (0, 0))
     attempts = []
 
-    @storage.retried
+    @retries.retried
     def fail():
         attempts.append(error)
         raise error

@@ -7,7 +7,7 @@ import os
 import pytest
 from pyarrow import fs
 
-from wsd_spark import storage, stores
+from wsd_spark import retries, storage, stores
 from wsd_spark.locks import locked
 
 
@@ -62,7 +62,7 @@ class Store:
 
 
 def test_hdfs_that_does_not_answer_is_not_taken_for_empty(monkeypatch):
-    monkeypatch.setattr(storage, "RETRY_SECONDS", ())
+    monkeypatch.setattr(retries, "RETRY_SECONDS", ())
     monkeypatch.setattr(storage, "open_store", lambda *_: (Store("hdfs", open_input_file=failure), "root"))
     failure = FileNotFoundError(errno.ENOENT, "Opening HDFS file failed")
     assert not storage.exists("hdfs:///model")

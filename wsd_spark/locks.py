@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from wsd_spark.errors import WsdError
-from wsd_spark.storage import absolute, is_local
+from wsd_spark.locations import absolute, is_local
 
 _NO_LOCKS = {errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP}  # as from Lustre, or NFS with no lock manager
 

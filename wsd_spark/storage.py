@@ -1,37 +1,27 @@
-"""The gateway to every file. A location is a local path or a URI that `pyarrow.fs` understands."""
+"""The gateway to every file."""
 
-import errno
 import io
 import json
 import os
 import re
 import shutil
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import wraps
-from pathlib import Path
-from typing import IO, Any, NamedTuple, ParamSpec, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import fs
 
 from wsd_spark.errors import InputError
+from wsd_spark.locations import absolute, is_local, join, name, parts, real
+from wsd_spark.retries import is_io_failure, retried
 from wsd_spark.stores import confirm_missing, is_object_store, open_store
 
-P = ParamSpec("P")
 R = TypeVar("R")
 
-RETRY_SECONDS = (0.1, 0.5, 2.0)  # the pauses before each new attempt, after a failure that may pass
 REQUESTS_AT_ONCE = 16
-_LASTING = {errno.ENOENT, errno.EACCES, errno.EPERM, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ELOOP}
-_LASTING |= {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ENAMETOOLONG, errno.EINVAL, errno.EPIPE}
-# Arrow raises OSError for bad data too. Its errors from a store have no number, but they name their client.
-_STORE_ERROR = re.compile(r"AWS Error|google::cloud|Azure Error|HDFS")
-_SCHEMES = {"s3a": "s3", "gcs": "gs"}
-_URI = re.compile(r"([a-z][a-z0-9+.-]+)://([^/]*)(.*)", re.DOTALL)
 _ALIGNMENT = 64
 _HEADER_BYTES = 1024  # more than that of any array here
 _STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}  # even if they lead to files
@@ -44,82 +34,6 @@ class Entry(NamedTuple):
     modified_ns: int
 
 
-def is_io_failure(error: BaseException) -> bool:
-    """Whether an error comes from the disk, the network or the store, and so says nothing about a file's content."""
-    if not isinstance(error, OSError) or isinstance(error, FileNotFoundError):
-        return False
-    is_numbered = error.errno not in (None, errno.EINVAL)  # seeking to a negative place is the content's fault
-    return is_numbered or isinstance(error, ConnectionError | TimeoutError) or bool(_STORE_ERROR.search(str(error)))
-
-
-def retried(function: Callable[P, R]) -> Callable[P, R]:
-    """Makes a function, which must be safe to repeat, outlast a reset connection or a store that is briefly busy."""
-
-    @wraps(function)
-    def attempt(*arguments: P.args, **options: P.kwargs) -> R:
-        for pause in RETRY_SECONDS:
-            try:
-                return function(*arguments, **options)
-            except OSError as error:
-                if not is_io_failure(error) or error.errno in _LASTING:
-                    raise
-            time.sleep(pause)
-        return function(*arguments, **options)
-
-    return attempt
-
-
-def is_local(uri: str) -> bool:
-    return uri.startswith("file://") or not _URI.match(uri)
-
-
-def absolute(location: str | os.PathLike[str]) -> str:
-    """The form of a location that means the same in every process."""
-    uri = os.fspath(location)
-    return os.path.abspath(os.path.expanduser(uri.removeprefix("file://"))) if is_local(uri) else uri.rstrip("/")
-
-
-def join(uri: str, *names: str) -> str:
-    return "/".join([uri.rstrip("/"), *names])
-
-
-def name(uri: str) -> str:
-    return uri.rstrip("/").rpartition("/")[2]
-
-
-def is_bucket(uri: str) -> bool:
-    """Whether a location is the root of a store, which has no folder beside it."""
-    return not is_local(uri) and absolute(uri).count("/") == 2
-
-
-def real(uri: str) -> str:
-    """The one spelling of a location: with links followed, and with one name for each scheme."""
-    if is_local(uri):
-        return os.path.realpath(absolute(uri))
-    scheme, _, path = absolute(uri).partition("://")
-    return f"{_SCHEMES.get(scheme, scheme)}://{re.sub('/+', '/', path)}"
-
-
-def path_within(uri: str, folder: str) -> str | None:
-    """A location's path from a folder, however either is spelt, linked or mounted.
-
-    It is empty if they are the same, and None if the location lies elsewhere.
-    """
-    uri, folder = real(uri), real(folder)
-    if join(uri, "").startswith(join(folder, "")):
-        return uri[len(folder) :].lstrip("/")
-    if is_local(uri) and is_local(folder) and os.path.exists(folder):
-        for above in Path(uri), *Path(uri).parents:
-            if os.path.exists(above) and above.samefile(folder):
-                return uri[len(str(above)) :].lstrip("/")
-    return None
-
-
-def is_inside(uri: str, folder: str) -> bool:
-    """Whether a location is a folder or lies under it."""
-    return path_within(uri, folder) is not None
-
-
 def is_stream(uri: str) -> bool:
     """Whether a location is a pipe or a device, which is written to and never replaced."""
     path = absolute(uri)
@@ -129,17 +43,16 @@ def is_stream(uri: str) -> bool:
 
 def resolve(uri: str) -> tuple[fs.FileSystem, str]:
     """The file system of a location, and its path there. Paths are literal: nothing is percent-decoded."""
-    match = _URI.match(uri)
-    if match is None or is_local(uri):
+    if is_local(uri):
         return fs.LocalFileSystem(), absolute(uri)
-    scheme, authority, path = match.groups()
+    scheme, authority, path = parts(uri)
     try:
-        filesystem, root = open_store(_SCHEMES.get(scheme, scheme), authority)
+        filesystem, root = open_store(scheme, authority)
     except (pa.ArrowException, OSError) as error:
         if is_io_failure(error):
             raise
         raise InputError(f"Cannot open {scheme}://{authority}: {error}") from None
-    return filesystem, root + path.rstrip("/")
+    return filesystem, root + path
 
 
 def _entry(uri: str, info: fs.FileInfo) -> Entry:

@@ -13,7 +13,7 @@ import pytest
 import wsd_spark
 from tests.planted import sentence, write_corpus
 from tests.samples import publish_words
-from wsd_spark import storage
+from wsd_spark import retries, storage
 
 QUERIES = {
     "example_text": "senses m bank",
@@ -82,7 +82,7 @@ def test_a_changed_byte_in_a_tagged_corpus_is_found(sh, ice_path):
 @pytest.fixture
 def break_reading(monkeypatch):
     """Makes so many reads of the files with a name fail."""
-    monkeypatch.setattr(storage, "RETRY_SECONDS", (0, 0), raising=False)
+    monkeypatch.setattr(retries, "RETRY_SECONDS", (0, 0), raising=False)
 
     def start(name, times, error):
         left = iter(range(times))

@@ -50,7 +50,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score a model on labelled sentences, word similarities or words with one sense."""
-    from wsd_spark import storage
+    from wsd_spark import locations, storage
     from wsd_spark.evaluation.datasets import read_datasets
     from wsd_spark.evaluation.evaluate import evaluate as evaluate_model
     from wsd_spark.evaluation.readers.keys import ANSWERS, write_key
@@ -67,12 +67,12 @@ def evaluate(
         if (entry := storage.stat(keys)) and not entry.is_folder:
             raise InputError(f"{keys} is a file, so it is left alone. Give --keys a folder.")
         for one in labelled:
-            Destination(storage.join(keys, f"{one.name}.key"), inputs, force, "--keys").check_file(ANSWERS)
+            Destination(locations.join(keys, f"{one.name}.key"), inputs, force, "--keys").check_file(ANSWERS)
     results = []
     for dataset in datasets:
         results.append(evaluate_model(loaded, dataset))
         if keys is not None and isinstance(dataset, LabelledSet):
-            uri = storage.join(keys, f"{dataset.name}.key")
+            uri = locations.join(keys, f"{dataset.name}.key")
             write_key(uri, dataset, results[-1].answers)
             note(f"Wrote {uri}")
     _report(results, "model", per_word, as_json)

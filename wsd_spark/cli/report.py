@@ -19,12 +19,12 @@ def report(
     force: Force = False,
 ) -> None:
     """Write one offline HTML page that shows a model's senses."""
-    from wsd_spark import storage
+    from wsd_spark import locations
     from wsd_spark.model.folder import model_files
     from wsd_spark.outputs.destination import Destination
     from wsd_spark.report.page import write_report
 
     loaded = wsd_spark.load(model)
-    title = storage.name(storage.absolute(model))
+    title = locations.name(locations.absolute(model))
     n_words = write_report(loaded, title, Destination(out, model_files(model), force), words or [], top)
     say_written(f"Wrote {out}, with {n_words:,} words.", out)

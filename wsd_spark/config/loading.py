@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar, overload
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from wsd_spark import storage
+from wsd_spark import locations, retries, storage
 from wsd_spark.config.input import InputSettings
 from wsd_spark.config.section import Section
 from wsd_spark.config.settings import Settings
@@ -86,13 +86,13 @@ def _read(config_file: str) -> dict[str, Any]:
     except FileNotFoundError:
         raise SettingsError(f"The settings file {config_file} does not exist.") from None
     except (OSError, ValueError) as error:
-        if storage.is_io_failure(error) and not isinstance(error, PermissionError):
+        if retries.is_io_failure(error) and not isinstance(error, PermissionError):
             raise
         raise SettingsError(f"The settings file {config_file} is not readable TOML: {error}") from None
 
 
 def _read_word_list(key: str, location: str) -> list[str]:
-    if not (entry := storage.stat(storage.absolute(location))) or entry.is_folder:
+    if not (entry := storage.stat(locations.absolute(location))) or entry.is_folder:
         raise SettingsError(
             f'The setting {key} takes a file, or a list such as ["a", "b"]. There is no file {location}.'
         )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from wsd_spark import storage
+from wsd_spark import locations
 from wsd_spark.corpus import files
 from wsd_spark.corpus.recognising import BY_EXTENSION
 
@@ -23,7 +23,7 @@ _BESIDE_SAVED_DATASET = re.compile(r"state\.json|cache-\w+\.arrow")  # a cache h
 
 def companions(folder: str, uris: Collection[str]) -> set[str]:
     """Among all the files below a folder: those that describe it, as in a Hugging Face or treebank repository."""
-    names = {uri: storage.name(uri) for uri in uris}
+    names = {uri: locations.name(uri) for uri in uris}
     saved = {_parent(uri) for uri, name in names.items() if name == "dataset_info.json"}
     found = {uri for uri, name in names.items() if _parent(uri) in saved and _BESIDE_SAVED_DATASET.fullmatch(name)}
     notices = {uri for uri, name in names.items() if _NOTICE.fullmatch(name)}

@@ -14,7 +14,7 @@ from urllib.error import HTTPError
 from urllib.parse import quote, unquote, urlsplit
 from urllib.request import Request, urlopen
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.corpus.files import CHUNK_BYTES
 from wsd_spark.errors import InputError, WsdError
 from wsd_spark.release import __version__
@@ -68,7 +68,7 @@ def download(url: str, folder: str, progress: OnBytes) -> str:
     if not is_url(url):
         raise InputError(f"{url} is not an http or https URL. Check the address.")
     try:
-        whole, partial = _copies(url, storage.absolute(folder))
+        whole, partial = _copies(url, locations.absolute(folder))
         _fetch_with_retries(url, whole, partial, progress)
     except (InvalidURL, ValueError) as error:
         raise error if isinstance(error, WsdError) else InputError(f"{url} is not a valid URL: {error}.") from None
@@ -77,10 +77,10 @@ def download(url: str, folder: str, progress: OnBytes) -> str:
 
 def _copies(url: str, folder: str) -> tuple[_Copy, _Copy]:
     key = hashlib.sha256(url.encode()).hexdigest()[:12]
-    name = re.sub(r"[^\w.-]", "_", unquote(storage.name(urlsplit(url).path))).lstrip(".")[-150:] or "download"
+    name = re.sub(r"[^\w.-]", "_", unquote(locations.name(urlsplit(url).path))).lstrip(".")[-150:] or "download"
     # An object store cannot append, so the partial file is always local.
-    staging = folder if storage.is_local(folder) else storage.absolute("~/.cache/wsd_spark/downloads")
-    return _Copy(storage.join(folder, key, name)), _Copy(storage.join(staging, key, f"{name}.partial"))
+    staging = folder if locations.is_local(folder) else locations.absolute("~/.cache/wsd_spark/downloads")
+    return _Copy(locations.join(folder, key, name)), _Copy(locations.join(staging, key, f"{name}.partial"))
 
 
 def _fetch_with_retries(url: str, whole: _Copy, partial: _Copy, progress: OnBytes) -> None:

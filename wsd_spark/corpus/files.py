@@ -15,7 +15,7 @@ from xml.parsers.expat import ErrorString
 
 import pyarrow as pa
 
-from wsd_spark import storage
+from wsd_spark import locations, retries, storage
 from wsd_spark.corpus import bzip2
 from wsd_spark.errors import InputError, WsdError, line_error
 
@@ -26,7 +26,7 @@ ENCODING_REMEDY = "Save it as UTF-8, or name its encoding in input.encoding (suc
 
 @lru_cache(1)  # a file's reader asks many times
 def _endings(uri: str) -> list[str]:
-    return storage.name(uri).lower().split(".")[1:]
+    return locations.name(uri).lower().split(".")[1:]
 
 
 def compression(uri: str) -> str | None:
@@ -60,7 +60,7 @@ def reading(uri: str) -> Iterator[None]:
     except (OSError, EOFError, lzma.LZMAError, zlib.error, tarfile.TarError, pa.ArrowException) as error:
         if "lseek" in str(error):
             raise InputError(f"{uri} is a pipe or a device. Save its text to a file, and give that.") from None
-        if storage.is_io_failure(error):
+        if retries.is_io_failure(error):
             raise WsdError(f"Reading {uri} failed: {error}\nRun the command again.") from None
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         remedy = "If it is cut off or damaged, fetch it again; check too that its extension is right."

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from wsd_spark import storage
+from wsd_spark import locations
 from wsd_spark.config.input import Format, InputSettings
 from wsd_spark.corpus import planning, recognising, unsupported
 from wsd_spark.corpus.carried import NO_COLUMNS, NULL, STRING, Carried, common_type, partition_type, partition_value
@@ -38,9 +38,9 @@ class InputPlan(NamedTuple):
     parts: list[Part]
 
 
-def plan_input(locations: Sequence[str], settings: InputSettings) -> InputPlan:
+def plan_input(given: Sequence[str], settings: InputSettings) -> InputPlan:
     """Divide files, folders and globs into parts, which depend on nothing but the input and the settings."""
-    return divide(list_files(locations), settings)
+    return divide(list_files(given), settings)
 
 
 def divide(listing: Listing, settings: InputSettings) -> InputPlan:
@@ -82,7 +82,7 @@ def _format_of(span: Span, settings: InputSettings) -> Format:
 
 def _read_located(span: Span, settings: InputSettings, tally: Tally, carried: Carried) -> Iterator[pa.RecordBatch]:
     """A span's documents count up from a hash of its place, so other files never change their uids."""
-    place = f"{storage.real(span.uri)}@{span.start}".encode(errors="surrogateescape")
+    place = f"{locations.real(span.uri)}@{span.start}".encode(errors="surrogateescape")
     first = int.from_bytes(hashlib.blake2b(place, digest_size=8).digest()) >> 2  # room to count on in an int64
     for batch in _read_span(span, settings, tally, carried.kept):
         uids = pa.array(np.arange(first, first + len(batch)))

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.corpus import files
 from wsd_spark.corpus.companions import BOOKKEEPING, companions
 from wsd_spark.corpus.download import is_url
@@ -24,10 +24,10 @@ class Listing(NamedTuple):
     base: str  # the folder from which ids name the files
 
 
-def list_files(locations: Sequence[str]) -> Listing:
+def list_files(given: Sequence[str]) -> Listing:
     wanted: dict[str, Entry] = {}
     seen: dict[str, None] = {}
-    for location in locations:
+    for location in given:
         with files.reading(location):
             found = list(_expand(location))
         if not found:
@@ -35,31 +35,31 @@ def list_files(locations: Sequence[str]) -> Listing:
         unwanted = companions(_fixed_folder(location), [entry.uri for entry, _ in found])
         for entry, is_text in found:
             seen[entry.uri] = None
-            if is_text and entry.uri not in unwanted and not _DUMP_INDEX.search(storage.name(entry.uri)):
-                real = storage.real(entry.uri)
+            if is_text and entry.uri not in unwanted and not _DUMP_INDEX.search(locations.name(entry.uri)):
+                real = locations.real(entry.uri)
                 if real not in wanted or _n_links(entry.uri) < _n_links(wanted[real].uri):
                     wanted[real] = entry
     passed_over = sorted(seen.keys() - {entry.uri for entry in wanted.values()})
     if not wanted:
-        only = f", only hidden, index or marker files such as {storage.name(passed_over[0])}" if passed_over else ""
-        raise InputError(f"There is no file to read in {', '.join(locations)}{only}. Give a dump or a text file.")
+        only = f", only hidden, index or marker files such as {locations.name(passed_over[0])}" if passed_over else ""
+        raise InputError(f"There is no file to read in {', '.join(given)}{only}. Give a dump or a text file.")
     chosen = {entry.uri: entry for entry in wanted.values()}
-    return Listing([chosen[uri] for uri in seen if uri in chosen], passed_over, _base_folder(locations))
+    return Listing([chosen[uri] for uri in seen if uri in chosen], passed_over, _base_folder(given))
 
 
 def _n_links(uri: str) -> int:
     """Of several paths to a file, that with the fewest links names it: `latest` will lead elsewhere next year."""
-    return sum(path.is_symlink() for path in (Path(uri), *Path(uri).parents)) if storage.is_local(uri) else 0
+    return sum(path.is_symlink() for path in (Path(uri), *Path(uri).parents)) if locations.is_local(uri) else 0
 
 
-def _base_folder(locations: Sequence[str]) -> str:
+def _base_folder(given: Sequence[str]) -> str:
     """The deepest folder that holds all that these locations stand for, whatever files come and go."""
-    steps = zip(*(_fixed_folder(location).split("/") for location in locations), strict=False)
+    steps = zip(*(_fixed_folder(location).split("/") for location in given), strict=False)
     return "/".join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, steps))
 
 
 def _fixed_folder(location: str) -> str:
-    uri = storage.absolute(location)
+    uri = locations.absolute(location)
     if entry := storage.stat(uri):
         return uri.rstrip("/") if entry.is_folder else uri.rpartition("/")[0]
     return _WILDCARD.split(uri)[0].rpartition("/")[0]
@@ -71,7 +71,7 @@ def _expand(location: str) -> Iterator[tuple[Entry, bool]]:
         raise InputError("An input path is empty. Give a file, a folder or a glob.")
     if is_url(location):
         raise InputError(f"{location} is a URL. Download it, and give the file.")
-    uri = storage.absolute(location)
+    uri = locations.absolute(location)
     if entry := storage.stat(uri):
         yield from _contents(entry, named=True)
         return
@@ -89,7 +89,7 @@ def _contents(entry: Entry, named: bool) -> Iterator[tuple[Entry, bool]]:
         yield entry, wanted
         return
     for link in storage.broken_links(entry.uri):
-        if not BOOKKEEPING.fullmatch(storage.name(link)):
+        if not BOOKKEEPING.fullmatch(locations.name(link)):
             raise InputError(f"{link} is a link to a file that does not exist. Repair or remove it.")
     for child in _children(entry.uri):
         yield from _contents(child, named=False)
@@ -104,9 +104,9 @@ def _children(folder: str) -> list[Entry]:
 
 def _is_ordinary(entry: Entry) -> bool:
     """Neither bookkeeping, nor a link to a folder above it, which would be read again and again."""
-    if BOOKKEEPING.fullmatch(storage.name(entry.uri)):
+    if BOOKKEEPING.fullmatch(locations.name(entry.uri)):
         return False
-    if not entry.is_folder or not storage.is_local(entry.uri):
+    if not entry.is_folder or not locations.is_local(entry.uri):
         return True
     path = Path(entry.uri)
     return not path.is_symlink() or not any(above.resolve().is_relative_to(path.resolve()) for above in path.parents)
@@ -124,7 +124,7 @@ def _matches(folder: str, steps: list[str]) -> Iterator[Entry]:
     if step == "**" and rest:
         yield from _matches(folder, rest)
     for entry in _children(folder):
-        name = storage.name(entry.uri)
+        name = locations.name(entry.uri)
         if step == "**" and rest:
             if entry.is_folder and _is_ordinary(entry):
                 yield from _matches(entry.uri, steps)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StrictInt, TypeAdapter, ValidationError
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.errors import InputError
 
 _MOST_BYTES = 20 << 20
@@ -82,7 +82,7 @@ class EditsFile:
 
 
 def _read(location: str) -> str:
-    entry = storage.stat(storage.absolute(location))
+    entry = storage.stat(locations.absolute(location))
     if entry is None or entry.is_folder:
         raise InputError(f"There is no file {location}.")
     if entry.size > _MOST_BYTES:

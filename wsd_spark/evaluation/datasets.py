@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.corpus.files import compression, extension
 from wsd_spark.errors import InputError
 from wsd_spark.evaluation.readers import all_words, labels, wordlists
@@ -65,17 +65,17 @@ def read_training_sets(paths: Sequence[str], report: Callable[[str], None]) -> l
 def _read_child(entry: storage.Entry) -> list[Dataset]:
     if entry.is_folder:
         return _read_folder(entry.uri)
-    is_data = extension(entry.uri) in _EXTENSIONS and not _NOT_DATA.match(storage.name(entry.uri))
+    is_data = extension(entry.uri) in _EXTENSIONS and not _NOT_DATA.match(locations.name(entry.uri))
     return [_read_file(entry.uri)] if is_data else []
 
 
 def _read_folder(uri: str) -> list[Dataset]:
-    name = storage.name(storage.absolute(uri))
+    name = locations.name(locations.absolute(uri))
     if is_semeval(uri):
         return [read_semeval(uri, name)]
     if files := all_words.semcor_files(uri):
         return [all_words.read_semcor(files, name)]
-    marked = [e.uri for e in storage.entries(uri) if not e.is_folder and _XML_FILE.fullmatch(storage.name(e.uri))]
+    marked = [e.uri for e in storage.entries(uri) if not e.is_folder and _XML_FILE.fullmatch(locations.name(e.uri))]
     return [*map(_read_file, marked), *read_coarsewsd(uri, name)]
 
 
@@ -91,7 +91,7 @@ def _read_markup(uri: str, name: str, text: str) -> Dataset:
 
 
 def _read_file(uri: str) -> Dataset:
-    name = os.path.splitext(storage.name(uri))[0]
+    name = os.path.splitext(locations.name(uri))[0]
     name = os.path.splitext(name)[0] if compression(uri) else name
     text = read_text(uri)
     lines = wordlists.content_lines(text)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wsd_spark import storage
+from wsd_spark import retries, storage
 from wsd_spark.corpus import files
 from wsd_spark.formats.adagram_models import export_adagram
 from wsd_spark.formats.word2vec import is_binary, write_word2vec
@@ -48,7 +48,7 @@ def _is_inventory(uri: str) -> bool:
         try:
             return {"word", "key", "prior", *_LISTS} <= set(pq.read_schema(file).names)
         except (pa.ArrowInvalid, OSError) as error:
-            if storage.is_io_failure(error):
+            if retries.is_io_failure(error):
                 raise
             return False
 

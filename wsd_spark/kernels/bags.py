@@ -8,6 +8,7 @@ from wsd_spark.arrays import LANES, Array
 from wsd_spark.kernels.centroids import SKIPPED, Context, gather_context
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.maths import logistic
+from wsd_spark.kernels.ranking import rank
 from wsd_spark.kernels.simd import Rows, dots, row, set_row, store, zero_row
 
 
@@ -57,24 +58,21 @@ def fill_bag(groups: Groups, group: int, bag: Bag) -> int:
 
 
 @kernel
-def find_telling_words(groups: Groups, shares: Array, bag: Bag, scores: Array, best: Array) -> None:
+def find_telling_words(groups: Groups, shares: Array, bag: Bag, best: Array) -> None:
     """For each group, the words in most passages beyond what their `shares` of the corpus would predict."""
     for group in range(len(best)):
         size, mass = _fill(groups, group, True, bag), 0.0
         for slot in range(size):
             mass += bag.masses[slot]
-        scores[:] = 0
         for slot in range(size):
             seen = bag.masses[slot]
-            if seen < 2:
-                continue
-            score = np.sqrt(seen - 1) * (np.log(seen / (mass * shares[bag.words[slot]])) - 1)
-            place = len(scores)
-            while place and score > scores[place - 1]:
-                place -= 1
-                if place + 1 < len(scores):
-                    scores[place + 1], best[group, place + 1] = scores[place], best[group, place]
-                scores[place], best[group, place] = score, bag.words[slot]
+            if seen >= 2:
+                bag.masses[slot] = np.sqrt(seen - 1) * (np.log(seen / (mass * shares[bag.words[slot]])) - 1)
+                if bag.masses[slot] > 0:
+                    rank(slot, bag.masses, best[group])
+        for place in range(best.shape[1]):
+            if best[group, place] >= 0:
+                best[group, place] = bag.words[best[group, place]]
 
 
 @kernel

@@ -20,16 +20,3 @@ def measure_sentences(gaps: Array, stop: int, before: Array, after: Array, n_gap
         before[index] = middle - first
         after[index] = last - middle
         n_gaps[index] = count
-
-
-@kernel
-def find_best(groups: Array, merits: Array, best: Array) -> None:
-    """Fill each group's row of -1s with its best members, in order. Of equals, the earlier comes first."""
-    for member in range(len(groups)):
-        row = best[groups[member]]
-        place = len(row)
-        while place and (row[place - 1] < 0 or merits[member] > merits[row[place - 1]]):
-            place -= 1
-            if place + 1 < len(row):
-                row[place + 1] = row[place]
-            row[place] = member

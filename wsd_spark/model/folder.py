@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.errors import ModelError
 from wsd_spark.model.stored import MANIFEST, Contents, as_damage, deleted, read_version
 
@@ -22,7 +22,7 @@ class Pointer(NamedTuple):
 
 
 def read_pointer(folder: str, name: str = POINTER) -> Pointer:
-    uri = storage.join(folder, name)
+    uri = locations.join(folder, name)
     if not storage.exists(uri):
         return Pointer([], [])
     with as_damage(folder):
@@ -34,17 +34,19 @@ def read_pointer(folder: str, name: str = POINTER) -> Pointer:
 
 def write_pointer(folder: str, pointer: Pointer) -> None:
     for name in SPARE_POINTER, POINTER:
-        storage.write_json(storage.join(folder, name), pointer._asdict(), durable=True)
+        storage.write_json(locations.join(folder, name), pointer._asdict(), durable=True)
 
 
 def version_uri(folder: str, name: str) -> str:
-    return storage.join(folder, VERSIONS, name)
+    return locations.join(folder, VERSIONS, name)
 
 
 def root_of(location: str) -> str:
     """The model folder that a location is, or is a version of."""
-    uri = storage.real(location)
-    return uri.removesuffix(f"/{VERSIONS}/{storage.name(uri)}") if VERSION_NAME.fullmatch(storage.name(uri)) else uri
+    uri = locations.real(location)
+    return (
+        uri.removesuffix(f"/{VERSIONS}/{locations.name(uri)}") if VERSION_NAME.fullmatch(locations.name(uri)) else uri
+    )
 
 
 def model_files(location: str) -> list[str]:
@@ -52,15 +54,15 @@ def model_files(location: str) -> list[str]:
     root = root_of(location)
     if not (entry := storage.stat(root)) or not entry.is_folder:
         return [root]
-    is_lone_version = storage.exists(storage.join(root, MANIFEST))
-    stored = storage.entries(root if is_lone_version else storage.join(root, VERSIONS), recursive=True)
-    named = [storage.join(root, name) for name in (MARKER, POINTER, SPARE_POINTER)]
+    is_lone_version = storage.exists(locations.join(root, MANIFEST))
+    stored = storage.entries(root if is_lone_version else locations.join(root, VERSIONS), recursive=True)
+    named = [locations.join(root, name) for name in (MARKER, POINTER, SPARE_POINTER)]
     return [root, *named, *(entry.uri for entry in stored)]
 
 
 def earlier_version(location: str) -> str:
     """The version folder of the model that the current one replaced."""
-    folder = storage.absolute(location)
+    folder = locations.absolute(location)
     if len(names := read_pointer(folder).versions) < 2:
         raise ModelError(f"{location} holds no earlier version of a model. A model folder gets one when it is rebuilt.")
     return version_uri(folder, names[1])
@@ -68,12 +70,12 @@ def earlier_version(location: str) -> str:
 
 def read_model(location: str | os.PathLike[str]) -> Contents:
     """The current version of a model folder, or a version folder itself."""
-    uri = storage.absolute(location)
+    uri = locations.absolute(location)
     if names := read_pointer(uri).versions:
         return _read_current(uri, names[0])
-    if storage.exists(storage.join(uri, MANIFEST)):
+    if storage.exists(locations.join(uri, MANIFEST)):
         return read_version(uri)
-    if root_of(uri) != storage.real(uri) and storage.exists(storage.join(root_of(uri), POINTER)):
+    if root_of(uri) != locations.real(uri) and storage.exists(locations.join(root_of(uri), POINTER)):
         raise deleted(uri)
     problem = "holds no published model" if storage.exists(uri) else "does not exist"
     raise ModelError(f"{location} {problem}. Make a model with `wsd-spark build` or `wsd-spark import`.")

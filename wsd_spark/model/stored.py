@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from zlib_ng.zlib_ng import crc32  # five times as fast as the standard library's
 
-from wsd_spark import storage
+from wsd_spark import locations, retries, storage
 from wsd_spark.arrays import Array
 from wsd_spark.errors import DamagedModelError, ModelError, WsdError
 from wsd_spark.model.groups import LazyArrays
@@ -63,12 +63,12 @@ def seal(contents: Contents, follows: list[str]) -> Contents:
 def write_version(sealed: Contents, uri: str) -> None:
     arrays = {array_uri(uri, name): array for name, array in sealed.arrays.items()}
     storage.concurrently(lambda file: storage.write_array(file, arrays[file], durable=True), list(arrays))
-    storage.write_json(storage.join(uri, MANIFEST), sealed.manifest.to_json(), durable=True)
+    storage.write_json(locations.join(uri, MANIFEST), sealed.manifest.to_json(), durable=True)
 
 
 def read_manifest(uri: str) -> Manifest:
     with as_damage(uri):
-        stored = storage.read_json(storage.join(uri, MANIFEST))
+        stored = storage.read_json(locations.join(uri, MANIFEST))
         if stored["format"] > FORMAT:
             raise ModelError(f"{uri} has model format {stored['format']}, which needs a newer wsd_spark.")
         if stored["version"] != _digest(stored):
@@ -82,7 +82,7 @@ def read_version(uri: str) -> Contents:
 
 
 def array_uri(version: str, name: str) -> str:
-    return storage.join(version, f"{name}.npy")
+    return locations.join(version, f"{name}.npy")
 
 
 def deleted(uri: str) -> WsdError:
@@ -100,7 +100,7 @@ def as_damage(uri: str, cause: str = "") -> Iterator[None]:
     except (WsdError, MemoryError):
         raise
     except Exception as error:  # NumPy's parser of headers alone raises half a dozen kinds
-        if storage.is_io_failure(error):
+        if retries.is_io_failure(error):
             raise
         raise DamagedModelError(
             f"The model at {uri} is damaged: {cause or error}.\nCopy it again, rebuild it, or use `wsd-spark rollback`."
@@ -116,7 +116,7 @@ class _StoredArrays(LazyArrays):
         self._blocks = manifest.blocks or {}
         self._opened: dict[str, _CheckedRows] = {}
         super().__init__(self._described, self._whole)
-        for name in self._described if storage.is_local(uri) else ():
+        for name in self._described if locations.is_local(uri) else ():
             self.opened(name)
 
     def _whole(self, name: str) -> Array:
@@ -134,7 +134,7 @@ class _StoredArrays(LazyArrays):
             try:
                 array = storage.read_array(array_uri(self._uri, name))
             except FileNotFoundError:
-                if not storage.exists(storage.join(self._uri, MANIFEST)):
+                if not storage.exists(locations.join(self._uri, MANIFEST)):
                     raise deleted(self._uri) from None
                 raise
             if array.dtype.str != expected["type"] or list(array.shape) != expected["shape"]:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.errors import InputError
 
 STAGING = "_unfinished"
@@ -33,11 +33,11 @@ class FolderKind(NamedTuple):
         return name == self.marker or _is_left_over(name) or bool(re.fullmatch(self.contents, name))
 
     def is_marked(self, folder: str) -> bool:
-        return storage.exists(storage.join(folder, self.marker))
+        return storage.exists(locations.join(folder, self.marker))
 
     def mark(self, folder: str) -> None:
         if not self.is_marked(folder):
-            storage.write_json(storage.join(folder, self.marker), {"holds": self.name})
+            storage.write_json(locations.join(folder, self.marker), {"holds": self.name})
 
 
 class Destination(NamedTuple):
@@ -48,7 +48,7 @@ class Destination(NamedTuple):
 
     @property
     def uri(self) -> str:
-        return storage.absolute(self.location)
+        return locations.absolute(self.location)
 
     def check_file(self, kind: FileKind) -> None:
         if storage.is_stream(self.uri):
@@ -61,7 +61,7 @@ class Destination(NamedTuple):
             return
         if entry.size and not kind.recognises(self.uri):
             raise self._refusal(f"exists and is not {kind.name}")
-        if storage.is_local(self.uri) and not os.access(self.uri, os.W_OK):
+        if locations.is_local(self.uri) and not os.access(self.uri, os.W_OK):
             raise self._refusal("is read-only")
 
     def check_folder(self, kind: FolderKind) -> None:
@@ -80,7 +80,7 @@ class Destination(NamedTuple):
 
     def _spare_inputs(self, is_replaced: Callable[[str], bool]) -> None:
         for location in self.inputs:
-            path = storage.path_within(location, self.uri)
+            path = locations.path_within(location, self.uri)
             if path == "" or (path and is_replaced(path.partition("/")[0])):
                 raise InputError(
                     f"Writing to {self.location} would replace the input {location}, so it is left alone. "
@@ -94,7 +94,7 @@ class Destination(NamedTuple):
 
 def is_unused(folder: str) -> bool:
     """Whether a folder is missing, empty, or holds only what an unfinished run left."""
-    return all(_is_left_over(storage.name(entry.uri)) for entry in storage.entries(folder))
+    return all(_is_left_over(locations.name(entry.uri)) for entry in storage.entries(folder))
 
 
 def _is_left_over(name: str) -> bool:

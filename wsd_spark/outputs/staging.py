@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.locks import locked
 from wsd_spark.outputs.destination import STAGING, STOP_FILE, Destination, FolderKind, is_unused
 
@@ -25,14 +25,14 @@ class Staging:
         destination.check_folder(kind)
         self._destination = destination
         self._kind = kind
-        self._out = storage.real(destination.uri)
+        self._out = locations.real(destination.uri)
         self._is_beside = self._can_swap()
         parent, _, name = self._out.rpartition("/")
-        self.root = f"{parent}/.{name}.unfinished" if self._is_beside else storage.join(self._out, STAGING)
+        self.root = f"{parent}/.{name}.unfinished" if self._is_beside else locations.join(self._out, STAGING)
         """For whatever else a run needs in order to resume. It is deleted after the switch."""
-        self.folder = storage.join(self.root, "output")  # where the new files are written
-        self._earlier = storage.join(self.root, "earlier")
-        self._plan = storage.join(self.root, "switching.json")
+        self.folder = locations.join(self.root, "output")  # where the new files are written
+        self._earlier = locations.join(self.root, "earlier")
+        self._plan = locations.join(self.root, "switching.json")
         self.completed: str | None = None  # the name of a run whose broken switch has just been completed
 
     @contextmanager
@@ -41,11 +41,11 @@ class Staging:
         busy = f"Another run is writing to {self._destination.location}. Wait for it to end."
         with ExitStack() as locks:
             if self._kind.is_marked(self._out):
-                locks.enter_context(locked(storage.join(self._out, self._kind.marker), busy))
-            if storage.is_local(self.root):
+                locks.enter_context(locked(locations.join(self._out, self._kind.marker), busy))
+            if locations.is_local(self.root):
                 os.makedirs(self.root, exist_ok=True)
                 storage.copy_permissions(self._out, self.root)
-            locks.enter_context(locked(storage.join(self.root, "lock"), busy))
+            locks.enter_context(locked(locations.join(self.root, "lock"), busy))
             self._recover()
             if not self._is_beside and is_unused(self._out):
                 self._stop_readers()
@@ -65,20 +65,20 @@ class Staging:
         """
         self._destination.check_folder(self._kind)  # hours may have passed
         for file in files_in(self.folder).keys() - set(files):
-            storage.delete(storage.join(self.folder, file))
+            storage.delete(locations.join(self.folder, file))
         self._kind.mark(self.folder)
-        storage.write_json(storage.join(self.folder, SUCCESS), summary, durable=True)
+        storage.write_json(locations.join(self.folder, SUCCESS), summary, durable=True)
         if staying or not (self._is_beside and self._swap()):
             storage.write_json(self._plan, {"run": run, "files": [*files, *staying]}, durable=True)
             self._move_files([*files, *staying])
 
     def _can_swap(self) -> bool:
-        if not storage.is_local(self._out):
+        if not locations.is_local(self._out):
             return False
         if not os.path.exists(self._out):
             return True
         is_ours = self._kind.is_marked(self._out) or is_unused(self._out)
-        is_pinned = os.path.ismount(self._out) or storage.is_inside(os.getcwd(), self._out)
+        is_pinned = os.path.ismount(self._out) or locations.is_inside(os.getcwd(), self._out)
         # The user's own folders in it must be moved back afterwards, which takes the right to write to them.
         folders = [os.path.dirname(self._out), *(entry.uri for entry in storage.entries(self._out) if entry.is_folder)]
         return is_ours and not is_pinned and all(os.access(folder, os.W_OK) for folder in folders)
@@ -105,23 +105,23 @@ class Staging:
         if SUCCESS in waiting:
             self._kind.mark(self._out)
             self._stop_readers()
-            storage.delete(storage.join(self._out, SUCCESS))
+            storage.delete(locations.join(self._out, SUCCESS))
             storage.concurrently(self._move, sorted(waiting.keys() & set(files)))
             storage.concurrently(storage.delete, self._stale(files))
             self._move(SUCCESS)
-        storage.delete(storage.join(self._out, STOP_FILE))
+        storage.delete(locations.join(self._out, STOP_FILE))
         storage.delete(self._plan)
         storage.delete(self.folder)
 
     def _move(self, file: str) -> None:
-        storage.move(storage.join(self.folder, file), storage.join(self._out, file))
+        storage.move(locations.join(self.folder, file), locations.join(self._out, file))
 
     def _stale(self, files: Sequence[str]) -> list[str]:
         """What an earlier run wrote and this one did not."""
         kept = {self._kind.marker, STOP_FILE, STAGING, *files, *(file.partition("/")[0] for file in files)}
         stale = []
         for entry in storage.entries(self._out):
-            name = storage.name(entry.uri)
+            name = locations.name(entry.uri)
             if self._kind.owns(name) and name not in kept:
                 stale.append(entry.uri)
             elif self._kind.owns(name) and entry.is_folder and name != STAGING:
@@ -129,7 +129,7 @@ class Staging:
         return stale
 
     def _stop_readers(self) -> None:
-        storage.write_bytes(storage.join(self._out, STOP_FILE), _STOP_TEXT)
+        storage.write_bytes(locations.join(self._out, STOP_FILE), _STOP_TEXT)
 
     def _recover(self) -> None:
         self._settle_earlier()
@@ -148,7 +148,7 @@ class Staging:
             return
         for name in os.listdir(self._earlier):
             if not self._kind.owns(name):
-                os.rename(storage.join(self._earlier, name), storage.join(self._out, name))
+                os.rename(locations.join(self._earlier, name), locations.join(self._out, name))
 
 
 def files_in(folder: str) -> dict[str, int]:

@@ -4,7 +4,7 @@ import time
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from wsd_spark import __version__, storage
+from wsd_spark import __version__, locations
 from wsd_spark.config.settings import Settings
 from wsd_spark.corpus.inputs import divide
 from wsd_spark.corpus.tally import Tally
@@ -73,7 +73,7 @@ def dry_run(request: BuildRequest, workers: Workers, progress: Progress) -> dict
 class _Run:
     def __init__(self, request: BuildRequest, workers: Workers, progress: Progress) -> None:
         """Find the input, and check every place that will be written to."""
-        out = storage.absolute(request.out)
+        out = locations.absolute(request.out)
         self._note = progress.note
         self.summary: dict[str, Any] = {"status": "failed", "out": out}
         self.work = Work(work_folder(out, request.work_dir), workers, progress)
@@ -91,9 +91,9 @@ class _Run:
     def _centroids_staging(self) -> Staging | None:
         if not (folder := self._request.settings.ice.write_centroids):
             return None
-        if any(storage.is_inside(folder, location) for location in self._request.inputs):
+        if any(locations.is_inside(folder, location) for location in self._request.inputs):
             raise InputError(f"The next run would read the centroids, as {folder} is inside the input. Move it.")
-        if storage.is_inside(self._out.uri, folder) or storage.is_inside(self.work.uri, folder):
+        if locations.is_inside(self._out.uri, folder) or locations.is_inside(self.work.uri, folder):
             raise InputError(f"--out and --work-dir cannot lie in {folder}. Give ice.write_centroids its own folder.")
         return Staging(Destination(folder, self.sources.files, self._request.force, "ice.write_centroids"), CENTROIDS)
 
@@ -236,7 +236,7 @@ class _Run:
             for obstacle in check_scores(model, baselines, self.sources.datasets, settings, self._request.force):
                 self._note(obstacle)
         version = publishing.publish(model.contents, self._out, settings.publishing.keep_versions, incumbent.version)
-        self.summary["version"] = storage.name(version)
+        self.summary["version"] = locations.name(version)
 
     def _tidy(self) -> None:
         with suppress(OSError):  # the model is live, and the next build tidies up too

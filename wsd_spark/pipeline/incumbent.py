@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import cached_property
 
-from wsd_spark import __version__, storage
+from wsd_spark import __version__, locations
 from wsd_spark.errors import DamagedModelError, InputError
 from wsd_spark.model.folder import version_uri
 from wsd_spark.model.manifest import BuildRecord, Manifest
@@ -18,7 +18,7 @@ from wsd_spark.versions.lineage import Lineage, named_lineage, own_lineage
 class Incumbent:
     def __init__(self, request: BuildRequest) -> None:
         self._request = request
-        self._folder = storage.absolute(request.out)
+        self._folder = locations.absolute(request.out)
         self._pointer = publishing.history(self._folder)
         self.version = next(iter(self._pointer.versions), "")
         self._made = self._record()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.config.input import InputSettings
 from wsd_spark.config.loading import load_settings, override_keys
 from wsd_spark.errors import InputError, WsdError
@@ -55,7 +55,7 @@ def build(
     scratch = scratch_folder(request.out, request.work_dir)
     with showing_progress() as progress, Workers(master, progress, scratch) as workers:
         if copier:
-            work = Work(work_folder(storage.absolute(out), request.work_dir), workers, progress)
+            work = Work(work_folder(locations.absolute(out), request.work_dir), workers, progress)
             summary = _build_from_frame(request, copier, work)
         else:
             summary = pipeline.build(request, workers, progress)
@@ -72,12 +72,12 @@ def _locations(source: Any) -> list[str]:
     if isinstance(source, str | os.PathLike):
         return [os.fspath(source)]
     is_list = isinstance(source, Iterable) and not hasattr(source, "dtype")  # a column holds texts, and not paths
-    locations = list(source) if is_list else []
-    if not locations or not all(isinstance(one, str | os.PathLike) for one in locations):
+    given = list(source) if is_list else []
+    if not given or not all(isinstance(one, str | os.PathLike) for one in given):
         raise InputError(f"Give a path, a list of paths, or a Spark or pandas DataFrame, not {type(source).__name__}.")
-    if any(len(name) > _LONGEST_NAME for one in locations for name in os.fspath(one).split("/")):
+    if any(len(name) > _LONGEST_NAME for one in given for name in os.fspath(one).split("/")):
         raise InputError('These are texts, and not paths. Give them as pandas.DataFrame({"text": texts}).')
-    return list(map(os.fspath, locations))
+    return list(map(os.fspath, given))
 
 
 def _copier(source: Any, settings: InputSettings) -> _Copier | None:
@@ -99,9 +99,9 @@ def _copier(source: Any, settings: InputSettings) -> _Copier | None:
 def _build_from_frame(request: BuildRequest, copier: _Copier, work: Work) -> dict[str, Any]:
     request.checked_destination([])
     request.check_apart(work.uri)
-    copies = storage.join(work.uri, "frames")
-    own = storage.join(copies, new_attempt())
-    folder = storage.join(own, "parts")
+    copies = locations.join(work.uri, "frames")
+    own = locations.join(copies, new_attempt())
+    folder = locations.join(own, "parts")
     try:
         with work.exclusively():
             storage.delete(copies)  # what a killed run has left

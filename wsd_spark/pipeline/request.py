@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.config.settings import Settings
 from wsd_spark.corpus import recognising, unsupported
 from wsd_spark.corpus.inputs import InputPlan
@@ -48,7 +48,7 @@ class BuildRequest:
     @property
     def other_previous(self) -> str | None:
         """`--previous`, unless that names the folder that is published to."""
-        return self.previous if self.previous and storage.path_within(self.previous, self.out) != "" else None
+        return self.previous if self.previous and locations.path_within(self.previous, self.out) != "" else None
 
     def with_language(self, plan: InputPlan) -> "BuildRequest":
         """By default it is that of the first file, if that is a dump."""
@@ -61,7 +61,7 @@ class BuildRequest:
         return replace(self, settings=self.settings.model_copy(update={"language": language})) if language else self
 
     def check_apart(self, work: str) -> None:
-        if storage.is_inside(work, self.out) or storage.is_inside(self.out, work):
+        if locations.is_inside(work, self.out) or locations.is_inside(self.out, work):
             raise InputError("--work-dir and --out cannot lie inside each other. Give them separate folders.")
 
     def checked_destination(self, inputs: Sequence[str]) -> Destination:
@@ -91,7 +91,7 @@ class Sources:
             files_of(self._settings.encoder.model) if self.pretrained and not self.pretrained.record.revision else []
         )
         previous = self._request.previous
-        if previous and not storage.is_inside(previous, self._request.out):
+        if previous and not locations.is_inside(previous, self._request.out):
             files += model_files(previous)
         return files
 
@@ -133,7 +133,7 @@ class Sources:
 def _vectors_files(location: str) -> list[storage.Entry]:
     if not location:
         return []
-    entry = storage.stat(storage.absolute(location))
+    entry = storage.stat(locations.absolute(location))
     if entry is None or entry.is_folder:
         raise InputError(f"The file in ice.vectors, {location}, does not exist.")
     return [entry]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from wsd_spark import storage
+from wsd_spark import locations
 from wsd_spark.config.input import InputSettings
 from wsd_spark.corpus.download import is_url
 from wsd_spark.corpus.inputs import Part, divide
@@ -86,10 +86,10 @@ class _Tagging(NamedTuple):
             earlier.check(self._summary([]), request.force)
         staying = earlier.sources.still_true(stamps) if earlier else []
         tagged = {uri for part in staying for uri in part.inputs}
-        files = [file for file in listing.files if storage.real(file.uri) not in tagged]
+        files = [file for file in listing.files if locations.real(file.uri) not in tagged]
         run = fingerprint(request.selection, request.format, request.keep, request.settings, stamps, listing.base)
         if not files or (staging.completed == run and not request.append):
-            return Outcome(folder.read_summary(storage.absolute(request.out)), [])
+            return Outcome(folder.read_summary(locations.absolute(request.out)), [])
         if earlier and (rewritten := earlier.sources.folder_with_other_files(stamps)):
             self.work.progress.note(f"{rewritten} has new files in place of tagged ones. The tags of both are kept.")
         parts = divide(listing._replace(files=files), request.settings).parts
@@ -119,10 +119,10 @@ class _Tagging(NamedTuple):
         shared = fingerprint(job.selection, job.format, reading, columns, self.earlier and self.earlier.summary)
         tasks = []
         for number, part in enumerate(parts, first):
-            inputs = {uri: stamps[uri] for uri in (storage.real(span.uri) for span in part.spans)}
+            inputs = {uri: stamps[uri] for uri in (locations.real(span.uri) for span in part.spans)}
             spans = [(span.uri, span.label, span.start, span.stop) for span in part.spans]
             name = fingerprint(shared, number, inputs, spans)
-            tasks.append(Task(number, part, inputs, storage.join(self.staging.root, "receipts", name)))
+            tasks.append(Task(number, part, inputs, locations.join(self.staging.root, "receipts", name)))
         return tasks
 
     def _check(self, written: list[TaggedPart], n_files: int) -> None:

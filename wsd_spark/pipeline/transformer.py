@@ -17,7 +17,7 @@ from pyspark.sql.types import StringType
 from pyspark.sql.utils import is_remote
 from pyspark.util import VersionUtils
 
-from wsd_spark import storage
+from wsd_spark import locations
 from wsd_spark.errors import InputError
 from wsd_spark.model.model import Model
 from wsd_spark.pipeline.runtime.executors import take_task_gpu
@@ -62,7 +62,7 @@ class SenseTagger(Transformer, HasInputCol, HasOutputCol, DefaultParamsReadable,
         if isinstance(words, str):
             raise InputError(f"Give SenseTagger a list of words, such as [{words!r}].")
         if model is not None:
-            given["model"] = model.contents.uri if isinstance(model, Model) else storage.absolute(model)
+            given["model"] = model.contents.uri if isinstance(model, Model) else locations.absolute(model)
         self._set(**{name: value for name, value in given.items() if value is not None})
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
@@ -97,7 +97,7 @@ class SenseInducer(Estimator[SenseTagger], HasInputCol, HasOutputCol, DefaultPar
         super().__init__()
         self._setDefault(outputCol="tags", settings={}, workDir="")
         given: dict[str, object] = {"inputCol": inputCol, "outputCol": outputCol, "settings": settings}
-        given |= {"model": model and storage.absolute(model), "workDir": workDir and storage.absolute(workDir)}
+        given |= {"model": model and locations.absolute(model), "workDir": workDir and locations.absolute(workDir)}
         self._set(**{name: value for name, value in given.items() if value is not None})
 
     def _fit(self, dataset: DataFrame) -> SenseTagger:

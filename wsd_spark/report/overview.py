@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.model.facts import corpus_facts, size_facts
 from wsd_spark.model.manifest import BuildRecord, Kind
 from wsd_spark.model.model import Model
@@ -40,7 +40,7 @@ def overview(model: Model) -> dict[str, Any]:
 
 def _date(model: Model) -> str:
     """A model records none, so that the same input gives the same bytes."""
-    entry = storage.stat(storage.join(model.contents.uri, MANIFEST)) if model.contents.uri else None
+    entry = storage.stat(locations.join(model.contents.uri, MANIFEST)) if model.contents.uri else None
     return datetime.fromtimestamp(entry.modified_ns / 1e9, UTC).strftime("%Y-%m-%d") if entry else ""
 
 

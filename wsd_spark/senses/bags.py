@@ -37,7 +37,7 @@ class BagMaker:
         """Each group's `n` most typical context words, best first, and -1 where there are fewer."""
         best = np.full((n_groups, n), -1, np.int32)
         groups = _groups(windows, passages, labels, n_groups, _MOST_TO_DESCRIBE)
-        bags.find_telling_words(groups, self._shares, self._bag, np.zeros(n), best)
+        bags.find_telling_words(groups, self._shares, self._bag, best)
         return best
 
 

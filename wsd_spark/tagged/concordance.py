@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.errors import InputError
 from wsd_spark.tagged.folder import INDEX, TEXT
 from wsd_spark.tagged.reading import Summary, companion_uri, parquet_file, read_tagged, senses_named
@@ -88,7 +88,7 @@ def _index_rows(uri: str, ids: list[int]) -> Iterator[dict[str, Any]]:
 def _lines(folder: str, summary: Summary, key: str, postings: list[_Posting], context: int) -> Iterator[Line]:
     for name, word, _, groups in postings:
         for group in (bit for bit in range(groups.bit_length()) if groups >> bit & 1):
-            tags = _read_group(storage.join(folder, name), group)
+            tags = _read_group(locations.join(folder, name), group)
             documents = _read_group(companion_uri(folder, summary, TEXT, name), group)
             rows = pc.indices_nonzero(pc.and_(pc.equal(tags["sense"], key), pc.equal(tags["word"], word)))
             owners = np.searchsorted(np.cumsum(documents["tags"]), np.asarray(rows, np.int64), side="right")

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.arrays import Array
 from wsd_spark.tagged.folder import TEXT
 from wsd_spark.tagged.reading import Summary, companion_uri, parquet_file
@@ -67,7 +67,7 @@ class _Lookup:
 def _tags(folder: str, summary: Summary, lookup: _Lookup) -> Iterator[tuple[Array, Array]]:
     """The documents and senses of the tags, a row group at a time. No document is in two."""
     for name in summary["files"]:
-        with storage.open_read(storage.join(folder, name)) as file:
+        with storage.open_read(locations.join(folder, name)) as file:
             tags = parquet_file(file, read_dictionary=["word", "sense"])
             with storage.open_read(companion_uri(folder, summary, TEXT, name)) as text_file:
                 texts = parquet_file(text_file)

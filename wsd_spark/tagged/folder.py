@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.errors import InputError
 from wsd_spark.outputs.destination import FolderKind
 from wsd_spark.outputs.staging import SUCCESS
@@ -25,9 +25,9 @@ def read_summary(folder: str) -> dict[str, Any]:
     if not TAGS.is_marked(folder):
         problem = "is not a tagged corpus" if storage.exists(folder) else "does not exist"
         raise InputError(f"{folder} {problem}. Give a folder that `wsd-spark tag` wrote.")
-    if not storage.exists(storage.join(folder, SUCCESS)):
+    if not storage.exists(locations.join(folder, SUCCESS)):
         raise InputError(f"The tagging of {folder} is unfinished. Wait for it, or run `wsd-spark tag` again.")
-    summary = storage.read_json(storage.join(folder, SUCCESS))
+    summary = storage.read_json(locations.join(folder, SUCCESS))
     if summary["layout"] > FORMAT:
         raise InputError(f"{folder} was written by a newer wsd_spark. Upgrade, or tag the corpus again.")
     return summary

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.arrays import offsets_of, owners
 from wsd_spark.corpus.carried import kept_in
 from wsd_spark.model.results import TagArrays
@@ -27,7 +27,7 @@ def write_jsonl(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, Tag
     senses = pa.table({"word": selector.words, "sense": selector.keys, "name": selector.names}).to_pylist()
     middles = _large([f',{_to_json(sense)[1:-1]},"probability":' for sense in senses])
     opening, second, last, closing, nothing, comma = _large(['{"start":', ',"stop":', ',"fit":', "}", "", ","])
-    with storage.open_write(storage.join(out, name), durable=True) as file:
+    with storage.open_write(locations.join(out, name), durable=True) as file:
         for documents, tags in batches:
             numbers = tags.starts, tags.stops, tags.probabilities, fits_column(tags)
             start, stop, chance, fit = (pa.array(column).cast(middles.type) for column in numbers)
@@ -79,7 +79,7 @@ def _as_json(value: Any) -> Any:
 def write_inline(out: str, name: str, batches: Iterable[tuple[pa.RecordBatch, TagArrays]], selector: Selector) -> None:
     """Each text and a line end, with its tagged tokens replaced by their keys."""
     keys = selector.inline_keys
-    with storage.open_write(storage.join(out, name), durable=True) as file:
+    with storage.open_write(locations.join(out, name), durable=True) as file:
         for documents, tags in batches:
             pieces = _cut(documents["text"].to_pylist(), tags)
             order = np.arange(len(pieces))

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.arrays import Array, owners
 from wsd_spark.corpus.carried import kept_in
 from wsd_spark.model.layout import InflectionArrays
@@ -45,7 +45,7 @@ def write_parquet(
     """
     counts = np.zeros(len(selector.keys), np.int64)
     groups = np.zeros(len(selector.keys), np.uint64)
-    tag_uri, text_uri, index_uri = (storage.join(out, file) for file in files_named(name))
+    tag_uri, text_uri, index_uri = (locations.join(out, file) for file in files_named(name))
     documents, tags = first = next(batches := iter(batches))
     no_tags = tags.only(np.zeros(len(tags.senses), bool))
     with (
@@ -78,7 +78,7 @@ def write_senses(out: str, senses: pa.Table, selector: Selector) -> list[str]:
         inflections = {"form": stored.vocabulary().words, "word": selector.headwords.take(stored.words)}
         tables[companion(INDEX, INFLECTIONS)] = pa.table(inflections)
     for name, table in tables.items():
-        _write_table(storage.join(out, name), table)
+        _write_table(locations.join(out, name), table)
     return list(tables)
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from wsd_spark import storage
+from wsd_spark import locations, retries, storage
 from wsd_spark.errors import InputError, UnknownWordError
 from wsd_spark.model.catalogue import key_readings
 from wsd_spark.tagged.folder import INDEX, INFLECTIONS, SENSES, companion, read_summary
@@ -22,17 +22,17 @@ Summary: TypeAlias = dict[str, Any]
 
 def read_tagged(location: str | os.PathLike[str], read: Callable[[str, Summary], T]) -> T:
     """What `read` makes of the folder and its summary."""
-    folder = storage.absolute(location)
+    folder = locations.absolute(location)
     try:
         return _read_unchanged(folder, read)
     except (OSError, ValueError, LookupError, pa.ArrowException) as error:
-        if isinstance(error, InputError) or storage.is_io_failure(error):
+        if isinstance(error, InputError) or retries.is_io_failure(error):
             raise
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(f"The tagged corpus {folder} is damaged: {cause}.\nCopy it or tag it again.") from None
 
 
-@storage.retried
+@retries.retried
 def _read_unchanged(folder: str, read: Callable[[str, Summary], T]) -> T:
     """Starts again if `tag` replaces the folder meanwhile."""
     while True:
@@ -54,7 +54,7 @@ def parquet_file(file: pa.NativeFile, **options: Any) -> pq.ParquetFile:
 
 
 def companion_uri(folder: str, summary: Summary, subfolder: str, name: str) -> str:
-    return storage.join(folder, companion(subfolder, name, summary["layout"]))
+    return locations.join(folder, companion(subfolder, name, summary["layout"]))
 
 
 def read_senses(folder: str, summary: Summary) -> pa.Table:

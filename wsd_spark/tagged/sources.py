@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pyarrow as pa
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.corpus.carried import Carried
 from wsd_spark.corpus.tally import Tally
 from wsd_spark.errors import InputError
@@ -45,11 +45,11 @@ class Sources(NamedTuple):
             "parts": [part.to_json() for part in self.parts],
             "schema": base64.b64encode(schema.serialize()).decode(),
         }
-        storage.write_json(storage.join(folder, SOURCES), stored, durable=True)
+        storage.write_json(locations.join(folder, SOURCES), stored, durable=True)
 
     @classmethod
     def read(cls, folder: str) -> "Sources":
-        stored = storage.read_json(storage.join(folder, SOURCES))
+        stored = storage.read_json(locations.join(folder, SOURCES))
         schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(stored["schema"])))
         return cls(list(map(TaggedPart.from_json, stored["parts"])), Carried(schema.types[0], schema.remove(0)))
 
@@ -89,4 +89,4 @@ class Sources(NamedTuple):
 
 
 def stamps_of(files: Sequence[Entry]) -> Stamps:
-    return {storage.real(file.uri): [file.size, file.modified_ns, mark] for file, mark in storage.stamps(files)}
+    return {locations.real(file.uri): [file.size, file.modified_ns, mark] for file, mark in storage.stamps(files)}

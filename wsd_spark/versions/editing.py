@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from wsd_spark import storage
+from wsd_spark import locations
 from wsd_spark.edits.applying import stale_edits, with_edits
 from wsd_spark.edits.combining import combined
 from wsd_spark.edits.file import EditsFile
@@ -26,7 +26,7 @@ class Edited(NamedTuple):
 def edit_model(location: str, edits_file: str) -> Edited:
     file = EditsFile(edits_file)
     current = open_model(location)
-    if (lineage := own_lineage(storage.absolute(location))) is None:
+    if (lineage := own_lineage(locations.absolute(location))) is None:
         raise InputError(f"Only the folder of a model of induced senses can be edited, and {location} is not one.")
     retired = sorted(lineage.retired(lineage.unedited.catalogue), key=lambda sense: sense.number)
     earlier = lineage.edits

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.edits.applying import without_edits
 from wsd_spark.edits.record import Edits, stored_edits
 from wsd_spark.errors import DamagedModelError, InputError
@@ -69,7 +69,7 @@ def named_lineage(location: str, out: str) -> Lineage:
     previous = open_model(location)
     if previous.manifest.kind != Kind.induced:
         raise InputError("--previous needs a model of induced senses, whose senses have numbers.")
-    return _with_relatives(previous, {root_of(location), storage.real(out)})
+    return _with_relatives(previous, {root_of(location), locations.real(out)})
 
 
 def own_lineage(folder: str) -> Lineage | None:
@@ -90,7 +90,7 @@ def own_lineage(folder: str) -> Lineage | None:
 def _with_relatives(previous: Model, folders: set[str]) -> Lineage:
     others = []
     for uri in (version_uri(folder, name) for folder in sorted(folders) for name in history(folder).versions):
-        if storage.name(uri) != previous.manifest.version and storage.exists(uri):
+        if locations.name(uri) != previous.manifest.version and storage.exists(uri):
             with suppress(DamagedModelError):
                 others.append(read_version(uri))
     family = _ties(previous.contents)

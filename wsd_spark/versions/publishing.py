@@ -8,7 +8,7 @@ from contextlib import suppress
 from enum import StrEnum
 from itertools import islice
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.errors import DamagedModelError, WsdError
 from wsd_spark.locks import locked
 from wsd_spark.model.folder import (
@@ -79,7 +79,7 @@ def history(folder: str) -> Pointer:
     """A folder's pointer or its spare or, if both are damaged or lost, the versions that it holds, newest first."""
     if pointer := _sound_pointer(folder) or _sound_pointer(folder, SPARE_POINTER):
         return pointer
-    manifests = {name: storage.stat(storage.join(version_uri(folder, name), MANIFEST)) for name in _stored(folder)}
+    manifests = {name: storage.stat(locations.join(version_uri(folder, name), MANIFEST)) for name in _stored(folder)}
     written = {name: entry.modified_ns for name, entry in manifests.items() if entry}
     return Pointer(sorted(written, key=written.__getitem__, reverse=True), [])
 
@@ -92,7 +92,7 @@ def _sound_pointer(folder: str, name: str = POINTER) -> Pointer | None:
 
 
 def _stored(folder: str) -> list[str]:
-    names = (storage.name(entry.uri) for entry in storage.entries(storage.join(folder, VERSIONS)))
+    names = (locations.name(entry.uri) for entry in storage.entries(locations.join(folder, VERSIONS)))
     return list(filter(VERSION_NAME.fullmatch, names))
 
 
@@ -124,7 +124,7 @@ def publish(contents: Contents, destination: Destination, keep: int = 2, replaci
     folder = destination.uri
     check_destination(destination, maker_of(contents.manifest), takes_over_import=replacing is not None)
     _MODEL.mark(folder)
-    with locked(storage.join(folder, MARKER)):
+    with locked(locations.join(folder, MARKER)):
         earlier = history(folder)
         if replacing is not None:
             _check_unmoved(destination, earlier.versions, [replacing] if replacing else [])
@@ -142,7 +142,7 @@ def publish(contents: Contents, destination: Destination, keep: int = 2, replaci
         kept = list(islice(whole, keep - 1))
         named = sealed.manifest.build and sealed.manifest.build.previous  # an input, if it is an older version
         kept += [other for other in earlier.versions[1:] if other == named and other not in kept]
-        if not storage.is_local(folder):  # with no lock, the writing left time for another run
+        if not locations.is_local(folder):  # with no lock, the writing left time for another run
             others = [other for other in history(folder).versions if other != name]
             _check_unmoved(destination, others, earlier.versions)
         rejected = [other for other in earlier.rejected if other != made_from]
@@ -183,7 +183,7 @@ def _without_text(folder: str, name: str) -> list[str]:
 
 def tidy(folder: str) -> None:
     """Finish what an earlier run could not, and mend the pointer."""
-    with locked(storage.join(folder, MARKER)):
+    with locked(locations.join(folder, MARKER)):
         found = _sound_pointer(folder)
         _settle(folder, found or history(folder), found)
 
@@ -206,7 +206,7 @@ def _prune(folder: str, kept: list[str], is_private: bool, published: list[str])
         uri = version_uri(folder, name)
         try:
             if is_private or name in published or _is_abandoned(uri):
-                storage.delete(storage.join(uri, MANIFEST))  # first, so that a reader takes it as gone, not damaged
+                storage.delete(locations.join(uri, MANIFEST))  # first, so that a reader takes it as gone, not damaged
                 storage.delete(uri)
         except OSError as error:
             if is_private and storage.exists(array_uri(uri, ExampleArrays.text)):
@@ -214,7 +214,7 @@ def _prune(folder: str, kept: list[str], is_private: bool, published: list[str])
 
 
 def _is_abandoned(uri: str) -> bool:
-    if storage.is_local(uri):
+    if locations.is_local(uri):
         return True
     newest = max((entry.modified_ns for entry in storage.entries(uri)), default=0)
     return time.time() - newest / 1e9 > _ABANDONED_SECONDS
@@ -222,9 +222,9 @@ def _is_abandoned(uri: str) -> bool:
 
 def roll_back(location: str) -> str:
     """Swap the current version with the one before it, and return the name of the new current one."""
-    folder = storage.absolute(location)
+    folder = locations.absolute(location)
     earlier_version(location)  # only a model folder has a marker to lock
-    with locked(storage.join(folder, MARKER)):
+    with locked(locations.join(folder, MARKER)):
         restored = read_version(earlier_version(location))
         restored.verify()
         (left, name, *older), rejected, is_undone = read_pointer(folder)

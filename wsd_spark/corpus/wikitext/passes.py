@@ -1,7 +1,7 @@
 """Running kernels over a page."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -42,17 +42,15 @@ class Rare:
         return any(self.finditer(text))
 
     def sub(self, replacement: Callable[[re.Match[bytes]], bytes], text: bytes) -> bytes:
-        pieces: list[bytes] = []
-        done = 0
-        for match in self.finditer(text):
-            pieces += text[done : match.start()], replacement(match)
-            done = match.end()
-        return b"".join([*pieces, text[done:]])
+        return b"".join(self._pieces(text, lambda match: (replacement(match),)))
 
     def split(self, text: bytes) -> list[bytes]:
+        return self._pieces(text, re.Match.groups)
+
+    def _pieces(self, text: bytes, in_place_of: Callable[[re.Match[bytes]], Iterable[bytes]]) -> list[bytes]:
         pieces: list[bytes] = []
         done = 0
         for match in self.finditer(text):
-            pieces += text[done : match.start()], *match.groups()
+            pieces += text[done : match.start()], *in_place_of(match)
             done = match.end()
         return [*pieces, text[done:]]

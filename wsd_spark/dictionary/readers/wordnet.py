@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.corpus import files
 from wsd_spark.dictionary.lexicon import Lexicon, SenseEntry
 from wsd_spark.errors import InputError, line_error
@@ -15,21 +15,21 @@ _FIRST_EXAMPLE = re.compile(r'[;:]? *"')
 
 
 def read_wordnet(folder: str) -> Lexicon:
-    if not storage.exists(storage.join(folder, "data.noun")):
+    if not storage.exists(locations.join(folder, "data.noun")):
         raise InputError(f"{folder} has no data.noun. Give WordNet's dict folder, or a lexicon file.")
-    if not storage.exists(storage.join(folder, "index.sense")):
+    if not storage.exists(locations.join(folder, "index.sense")):
         raise InputError(f"{folder} has no index.sense, which holds the sense keys. Install wordnet-sense-index.")
     lexicon = Lexicon(folder, "en")
     numbered: list[tuple[int, SenseEntry]] = []
-    _each_line(storage.join(folder, "index.sense"), lambda line: numbered.append(_sense(line)))
+    _each_line(locations.join(folder, "index.sense"), lambda line: numbered.append(_sense(line)))
     lexicon.entries = [entry for _, entry in sorted(numbered, key=lambda pair: pair[0])]
     for pos, name in _FILES.items():
         for file, add in (f"data.{name}", _add_synset), (f"{name}.exc", _add_exception):
-            if storage.exists(uri := storage.join(folder, file)):
+            if storage.exists(uri := locations.join(folder, file)):
                 _each_line(uri, partial(add, lexicon, pos))
     parts = {entry.pos for entry in lexicon.entries}
     lists = [f"{name}.exc" for pos, name in _FILES.items() if pos in parts]
-    if absent := [name for name in lists if not storage.exists(storage.join(folder, name))]:
+    if absent := [name for name in lists if not storage.exists(locations.join(folder, name))]:
         lexicon.notes.append(f"{folder} lacks {', '.join(absent)}, so irregular forms such as mice will not be found.")
     if lost := next((entry for entry in lexicon.entries if entry.concept not in lexicon.glosses), None):
         raise InputError(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.arrays import offsets_of
 from wsd_spark.dictionary.readers.wordnet import PARTS_IN_KEYS
 from wsd_spark.errors import InputError, line_error
@@ -31,8 +31,8 @@ class _Token(NamedTuple):
 
 def read_unified(uri: str, root: Element) -> LabelledSet:
     """`NAME.data.xml`, with its answers in `NAME.gold.key.txt`."""
-    name = storage.name(uri).removesuffix(".xml").removesuffix(".data")
-    key = uri.removesuffix(storage.name(uri)) + f"{name}.gold.key.txt"
+    name = locations.name(uri).removesuffix(".xml").removesuffix(".data")
+    key = uri.removesuffix(locations.name(uri)) + f"{name}.gold.key.txt"
     if not storage.exists(key):
         raise InputError(f"{uri} has no key. Put its answers in {key}.")
     lines = {line.split()[0]: (number, line.split()[1:]) for number, line in numbered_lines(read_text(key))}
@@ -56,9 +56,11 @@ def read_unified(uri: str, root: Element) -> LabelledSet:
 def semcor_files(folder: str) -> list[str]:
     """The files of `tagfiles` in a folder, or in the folders inside it, or of the folder itself if it is that."""
     inner = [entry.uri for entry in storage.entries(folder) if entry.is_folder]
-    places = [folder] if storage.name(folder) == "tagfiles" else [storage.join(f, "tagfiles") for f in [folder, *inner]]
+    places = (
+        [folder] if locations.name(folder) == "tagfiles" else [locations.join(f, "tagfiles") for f in [folder, *inner]]
+    )
     files = [entry for place in places for entry in storage.entries(place) if not entry.is_folder]
-    return [entry.uri for entry in files if not storage.name(entry.uri).startswith(".")]
+    return [entry.uri for entry in files if not locations.name(entry.uri).startswith(".")]
 
 
 def read_semcor(files: list[str], name: str) -> LabelledSet:
@@ -66,7 +68,7 @@ def read_semcor(files: list[str], name: str) -> LabelledSet:
 
 
 def _semcor_sentences(uri: str) -> list[list[_Token]]:
-    name = storage.name(uri).removesuffix(".xml")
+    name = locations.name(uri).removesuffix(".xml")
     return [
         [_semcor_token(f"{name}.s{number}.t{at}", *found) for at, found in enumerate(_SEMCOR_TOKEN.findall(sentence))]
         for number, sentence in enumerate(read_text(uri).split("</s>")[:-1], 1)

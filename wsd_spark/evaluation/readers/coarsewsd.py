@@ -1,6 +1,6 @@
 """CoarseWSD-20 (Loureiro et al. 2021): a folder for each word, with `SPLIT.data.txt` and `SPLIT.gold.txt`."""
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.errors import InputError, line_error
 from wsd_spark.evaluation.readers.lines import numbered_lines, read_text
 from wsd_spark.evaluation.sets import Instance, LabelledSet, key_field, occurrence
@@ -10,19 +10,19 @@ _SPLITS = ("train", "test")
 
 def read_coarsewsd(folder: str, name: str) -> list[LabelledSet]:
     """One set for each split in the folder, which may be that of a single word. Other folders give none."""
-    candidates = [storage.absolute(folder), *(entry.uri for entry in storage.entries(folder) if entry.is_folder)]
+    candidates = [locations.absolute(folder), *(entry.uri for entry in storage.entries(folder) if entry.is_folder)]
     sets = []
     for split in _SPLITS:
-        found = [uri for uri in candidates if storage.exists(storage.join(uri, f"{split}.data.txt"))]
+        found = [uri for uri in candidates if storage.exists(locations.join(uri, f"{split}.data.txt"))]
         if found:
-            words = {key_field(storage.name(uri)): _read_word(uri, split) for uri in found}
+            words = {key_field(locations.name(uri)): _read_word(uri, split) for uri in found}
             sets.append(LabelledSet(f"{name}-{split}", words))
     return sets
 
 
 def _read_word(folder: str, split: str) -> list[Instance]:
-    word = storage.name(folder)
-    data, gold = (storage.join(folder, f"{split}.{part}.txt") for part in ("data", "gold"))
+    word = locations.name(folder)
+    data, gold = (locations.join(folder, f"{split}.{part}.txt") for part in ("data", "gold"))
     lines, labels = numbered_lines(read_text(data)), numbered_lines(read_text(gold))
     if not lines or len(lines) != len(labels):
         raise InputError(f"{data} has {len(lines):,} sentences and {gold} {len(labels):,} labels. Give one for each.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.errors import InputError, line_error
 from wsd_spark.evaluation.readers.keys import read_key
 from wsd_spark.evaluation.readers.lines import read_xml
@@ -16,7 +16,7 @@ _PARTS_OF_SPEECH = {"n": "n", "v": "v", "j": "a", "a": "a", "r": "r"}
 
 
 def is_semeval(folder: str) -> bool:
-    return storage.exists(storage.join(folder, _GOLD))
+    return storage.exists(locations.join(folder, _GOLD))
 
 
 def read_semeval(folder: str, name: str) -> LabelledSet:
@@ -24,14 +24,14 @@ def read_semeval(folder: str, name: str) -> LabelledSet:
     guesses: list[str] = []
     graded = False
     for entry in storage.entries(folder, recursive=True):
-        if entry.uri.endswith(".xml") and not storage.name(entry.uri).startswith("."):
+        if entry.uri.endswith(".xml") and not locations.name(entry.uri).startswith("."):
             root = read_xml(entry.uri)
             graded = root.tag == "instances"
             occurrences.update(
                 _marked_tokens(entry.uri, root) if graded else _marked_sentences(entry.uri, root, guesses)
             )
     words: dict[str, list[Instance]] = {}
-    key = storage.join(folder, _GOLD)
+    key = locations.join(folder, _GOLD)
     for line in read_key(key):
         if line.id not in occurrences:
             raise line_error(key, line.number, f"no XML file has the instance {line.id}. Add it, or remove the line.")

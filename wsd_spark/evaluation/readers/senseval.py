@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.errors import InputError, line_error
 from wsd_spark.evaluation.readers.keys import read_key
 from wsd_spark.evaluation.sets import Answers, Instance, LabelledSet, occurrence
@@ -10,8 +10,8 @@ from wsd_spark.model.results import Occurrence
 
 
 def read_lexical_sample(uri: str, root: Element) -> LabelledSet:
-    name = storage.name(uri).removesuffix(".xml").removesuffix(".mod")
-    key = uri.removesuffix(storage.name(uri)) + f"{name}.key"
+    name = locations.name(uri).removesuffix(".xml").removesuffix(".mod")
+    key = uri.removesuffix(locations.name(uri)) + f"{name}.key"
     answers = _keyed_answers(key, uri, root) if storage.exists(key) else {}
     words: dict[str, list[Instance]] = {}
     for lexelt in root.iter("lexelt"):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_spark.arrays import Array, offsets_of, owners, pad_rows, padded, softmax, unit, zero_rows
-from wsd_spark.kernels.examples import find_best
 from wsd_spark.kernels.products import add_products, fill_blends
+from wsd_spark.kernels.ranking import find_best
 from wsd_spark.kernels.simd import Rows, rows
 from wsd_spark.model.layout import N_SUBSTITUTES
 from wsd_spark.senses.frames import COMMON_WORDS, FRAME_SIZE

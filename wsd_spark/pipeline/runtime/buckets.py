@@ -14,7 +14,7 @@ from typing import IO, NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from wsd_spark import storage
+from wsd_spark import retries, storage
 from wsd_spark.arrays import Array
 
 Bucket: TypeAlias = Mapping[str, Array]
@@ -56,14 +56,14 @@ def _write_bucket(file: IO[bytes], bucket: Bucket) -> None:
     file.write(index + len(index).to_bytes(_NUMBER.itemsize))
 
 
-@storage.retried
+@retries.retried
 def read_file(uri: str) -> Bucket:
     """The arrays of a file with one bucket, read-only, in one read."""
     with storage.open_mapped(uri) as file:
         return _arrays_in(_read_aligned(file, 0, file.size() - 2 * _NUMBER.itemsize))
 
 
-@storage.retried
+@retries.retried
 def read_buckets(uri: str, numbers: range) -> list[Bucket]:
     """Neighbouring buckets, in two reads."""
     with storage.open_mapped(uri) as file:

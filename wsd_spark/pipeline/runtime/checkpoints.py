@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.arrays import Array, padded, zero_rows
 from wsd_spark.errors import WsdError
 from wsd_spark.locks import has_locks, locked
@@ -65,7 +65,7 @@ class Checkpoints:
         kept_from = {"replicas": round_number, "rounds": oldest, "snapshots": oldest}
         listed = storage.concurrently(storage.entries, list(map(self.stage.file, kept_from)))
         for entries, first in zip(listed, kept_from.values(), strict=True):
-            storage.concurrently(storage.delete, [one.uri for one in entries if int(storage.name(one.uri)) < first])
+            storage.concurrently(storage.delete, [one.uri for one in entries if int(locations.name(one.uri)) < first])
 
     def read_range(self, files: list[str], part: int = 0) -> Iterator[list[Changes]]:
         """From each file, the changes to each table's piece of a range. A merged file holds only its own range."""

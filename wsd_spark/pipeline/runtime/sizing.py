@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark import storage
+from wsd_spark import locations
 from wsd_spark.arrays import Array
 from wsd_spark.config.settings import Settings
 from wsd_spark.encoding.pretrained import EncoderArrays, Pretrained
@@ -79,7 +79,7 @@ def check_fit(needs: Needs, work: Work) -> None:
             f"A build needs {_gb(needs.task_bytes)} for each of {at_once} tasks at once, and there is {_gb(memory)}.\n"
             f"{needs.advice}, or raise spark.task.cpus. On YARN or Kubernetes, raise spark.executor.memoryOverhead."
         )
-    if storage.is_local(work.uri):
+    if locations.is_local(work.uri):
         held = work.bytes_done()
         free = shutil.disk_usage(next(path for path in (Path(work.uri), *Path(work.uri).parents) if path.exists())).free
         if needs.disk_bytes > free + held:

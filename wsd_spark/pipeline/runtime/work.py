@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
-from wsd_spark import __version__, storage
+from wsd_spark import __version__, locations, storage
 from wsd_spark.arrays import Array
 from wsd_spark.errors import InputError
 from wsd_spark.locks import locked
@@ -35,7 +35,7 @@ class Stage(NamedTuple):
     result: Any = None  # what the stage returned when it ran, through JSON
 
     def file(self, *names: object) -> str:
-        return storage.join(self.uri, "-".join(map(str, names)))
+        return locations.join(self.uri, "-".join(map(str, names)))
 
     def array(self, name: str) -> Array:
         return storage.read_array(self.file(f"{name}.npy"))
@@ -53,7 +53,7 @@ def digest(*inputs: object) -> str:
     def plain(value: object) -> object:
         return value.model_dump() if isinstance(value, BaseModel) else vars(value)
 
-    inputs = tuple(storage.name(value.uri) if isinstance(value, Stage) else value for value in inputs)
+    inputs = tuple(locations.name(value.uri) if isinstance(value, Stage) else value for value in inputs)
     return hashlib.sha256(json.dumps(inputs, sort_keys=True, default=plain).encode()).hexdigest()[:16]
 
 
@@ -73,20 +73,20 @@ def once_per_worker(attempt: str, job: T) -> T:
 
 
 def work_folder(out: str, given: str | None) -> str:
-    if given is None and storage.is_bucket(out):
+    if given is None and locations.is_bucket(out):
         raise InputError(f"{out} is a whole bucket, with no place beside it for the corpus's text. Give --work-dir.")
     return given or f"{out}.work"
 
 
 def scratch_folder(out: str, given: str | None) -> str | None:
     """Where Spark shuffles in local mode. Its own default, the temporary folder, is often small or in memory."""
-    folder = storage.absolute(work_folder(storage.absolute(out), given))
-    return storage.join(folder, _SCRATCH) if storage.is_local(folder) else None
+    folder = locations.absolute(work_folder(locations.absolute(out), given))
+    return locations.join(folder, _SCRATCH) if locations.is_local(folder) else None
 
 
 class Work:
     def __init__(self, uri: str, workers: Workers, progress: Progress) -> None:
-        self.uri = storage.absolute(uri)
+        self.uri = locations.absolute(uri)
         self.workers = workers
         self.progress = progress
         self.seconds: dict[str, float] = {}
@@ -98,17 +98,17 @@ class Work:
         """Keep other runs out, where the file system has locks. Elsewhere they may make each other fail."""
         Destination(self.uri, force=None, option="--work-dir").check_folder(WORK)
         WORK.mark(self.uri)
-        with locked(storage.join(self.uri, WORK.marker), f"Another run is using {self.uri}. Wait for it to end."):
+        with locked(locations.join(self.uri, WORK.marker), f"Another run is using {self.uri}. Wait for it to end."):
             yield
 
     def record(self, summary: dict[str, Any], started: float) -> None:
         name = f"{datetime.fromtimestamp(started, UTC):%Y%m%dT%H%M%S.%fZ}.json"
         with suppress(OSError):  # a full disk must not hide the error that it caused
-            storage.write_json(storage.join(self.uri, "runs", name), summary)
+            storage.write_json(locations.join(self.uri, "runs", name), summary)
 
     def stage(self, name: str, inputs: Sequence[object], run: Callable[[Stage], Any]) -> Stage:
         """Run a stage, unless it has already finished on the same inputs."""
-        stage = Stage(storage.join(self.uri, "stages", f"{name}-{fingerprint(*inputs)}"))
+        stage = Stage(locations.join(self.uri, "stages", f"{name}-{fingerprint(*inputs)}"))
         self._used.add(stage.uri)
         if not self._is_finished(stage):
             self._check_sharing()
@@ -146,7 +146,7 @@ class Work:
 
     def remember(self, name: str, choose: Callable[[], Any]) -> Any:
         """A choice that is made once for this work directory."""
-        uri = storage.join(self.uri, f"{name}.json")
+        uri = locations.join(self.uri, f"{name}.json")
         if not storage.exists(uri):
             storage.write_json(uri, choose())
         return storage.read_json(uri)
@@ -156,22 +156,22 @@ class Work:
         storage.delete(stage.uri)
 
     def discard_unused(self) -> None:
-        for entry in storage.entries(storage.join(self.uri, "stages")):
+        for entry in storage.entries(locations.join(self.uri, "stages")):
             if entry.uri not in self._used:
                 self.discard(Stage(entry.uri))
-        storage.write_json(storage.join(self.uri, _KEPT), sorted(map(storage.name, self._used)))
+        storage.write_json(locations.join(self.uri, _KEPT), sorted(map(locations.name, self._used)))
 
     def discard_others(self, stage: Stage) -> None:
         """Delete the results of the same stage on other inputs."""
-        for entry in storage.entries(storage.join(self.uri, "stages")):
+        for entry in storage.entries(locations.join(self.uri, "stages")):
             if entry.uri != stage.uri and entry.uri.rpartition("-")[0] == stage.uri.rpartition("-")[0]:
                 self.discard(Stage(entry.uri))
 
     def bytes_done(self) -> int:
         """What this build has written so far, in this run or in ones that failed."""
-        kept = storage.read_json(uri) if storage.exists(uri := storage.join(self.uri, _KEPT)) else []
-        stages = [entry.uri for entry in storage.entries(storage.join(self.uri, "stages"))]
-        own = [stage for stage in stages if stage in self._used or storage.name(stage) not in kept]
+        kept = storage.read_json(uri) if storage.exists(uri := locations.join(self.uri, _KEPT)) else []
+        stages = [entry.uri for entry in storage.entries(locations.join(self.uri, "stages"))]
+        own = [stage for stage in stages if stage in self._used or locations.name(stage) not in kept]
         return sum(entry.size for stage in own for entry in storage.entries(stage, recursive=True))
 
     def _check_sharing(self) -> None:
@@ -183,12 +183,12 @@ class Work:
 def _sizes(stage: Stage) -> dict[str, int]:
     """Of the files that later stages read. Folders hold only what a stage needs while it runs."""
     files = [entry for entry in storage.entries(stage.uri) if not entry.is_folder and not storage.is_partial(entry.uri)]
-    return {storage.name(file.uri): file.size for file in files if file.uri != stage.file(_MANIFEST)}
+    return {locations.name(file.uri): file.size for file in files if file.uri != stage.file(_MANIFEST)}
 
 
 def check_shared(folder: str, workers: Workers) -> None:
     """Fail now, and not after hours, if executors do not see the driver's folder."""
-    probe = storage.join(folder, f".probe-{new_attempt()}")
+    probe = locations.join(folder, f".probe-{new_attempt()}")
     storage.write_bytes(probe, b"")
     try:
         workers.map(partial(_look_for, folder), [probe] * workers.slots)

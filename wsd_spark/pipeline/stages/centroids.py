@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.arrays import Array, owners
 from wsd_spark.outputs.destination import FolderKind
 from wsd_spark.outputs.staging import SUCCESS, Staging, files_in
@@ -27,7 +27,7 @@ def write_centroids(
         "probability": chances,
         "centroid": pa.FixedSizeListArray.from_arrays(points.ravel(), points.shape[1]),
     }
-    with storage.open_write(storage.join(folder, _file_name(bucket)), durable=True) as file:
+    with storage.open_write(locations.join(folder, _file_name(bucket)), durable=True) as file:
         pq.write_table(pa.table(columns), file)
 
 
@@ -44,6 +44,6 @@ def switch_centroids(staging: Staging, n_buckets: int, version: str | None) -> N
 def has_centroids(folder: str, version: str) -> bool:
     """Whether the folder holds all the centroids of that version of a model."""
     with suppress(FileNotFoundError, ValueError):
-        summary = storage.read_json(storage.join(folder, SUCCESS))
-        return summary["model"] == version and summary["files"].items() <= files_in(storage.absolute(folder)).items()
+        summary = storage.read_json(locations.join(folder, SUCCESS))
+        return summary["model"] == version and summary["files"].items() <= files_in(locations.absolute(folder)).items()
     return False

@@ -5,7 +5,7 @@ from itertools import chain
 
 import pyarrow as pa
 
-from wsd_spark import storage
+from wsd_spark import retries, storage
 from wsd_spark.config.input import InputSettings
 from wsd_spark.corpus.inputs import Part
 
@@ -44,7 +44,7 @@ def read_documents(uri: str) -> Iterator[pa.RecordBatch]:
     return iter(pa.ipc.open_stream(_content(uri), options=pa.ipc.IpcReadOptions(use_threads=False)))
 
 
-@storage.retried
+@retries.retried
 def _content(uri: str) -> pa.Buffer:
     with storage.open_mapped(uri) as file:
         return file.read_buffer()

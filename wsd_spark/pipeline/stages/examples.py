@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_spark.arrays import Array, offsets_of, owners, places_in_runs, runs
-from wsd_spark.kernels.examples import find_best, measure_sentences
+from wsd_spark.kernels.examples import measure_sentences
+from wsd_spark.kernels.ranking import find_best
 from wsd_spark.pipeline.stages.sample import Sample
 from wsd_spark.senses.mixtures import Mixtures
 from wsd_spark.text.marks import Gap, gaps

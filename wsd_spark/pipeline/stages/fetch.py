@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wsd_spark import storage
+from wsd_spark import locations
 from wsd_spark.corpus.download import download, is_url
 from wsd_spark.corpus.listing import Listing, list_files
 from wsd_spark.errors import InputError
@@ -13,7 +13,7 @@ _LISTED = 5
 
 def fetch_and_list(inputs: Sequence[str], work: Work, out: str) -> Listing:
     for location in inputs:
-        if location and not is_url(location) and any(storage.is_inside(ours, location) for ours in (work.uri, out)):
+        if location and not is_url(location) and any(locations.is_inside(ours, location) for ours in (work.uri, out)):
             raise InputError(
                 f"The next run would read this one's output, as it is inside the input {location}. Put it elsewhere."
             )
@@ -35,4 +35,4 @@ def _download(url: str, work: Work) -> str:
         work.progress.update(done)
 
     with work.exclusively():
-        return download(url, storage.join(work.uri, "downloads"), report)
+        return download(url, locations.join(work.uri, "downloads"), report)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.arrays import Array, offsets_of
 from wsd_spark.config.input import InputSettings
 from wsd_spark.corpus.nested import flat_columns
@@ -116,7 +116,7 @@ def _write_stretches(
 ) -> Iterator[pa.RecordBatch]:
     with marked():
         for share in map(list, in_shares(iter(batches), settings)):
-            uri = storage.join(folder, new_attempt())  # a repeated task writes its own files
+            uri = locations.join(folder, new_attempt())  # a repeated task writes its own files
             write_documents(uri, share)
             size = sum(int(_offsets(batch["text"])[-1]) for batch in share)
             yield pa.record_batch({"uri": [uri], "size": [size]})
@@ -134,5 +134,5 @@ def _cut_part(folder: str, settings: InputSettings, task: tuple[int, list[_Stret
 
 
 def _write_part(folder: str, settings: InputSettings, part: int, texts: pa.Array) -> None:
-    with storage.open_write(storage.join(folder, f"{part:08}.parquet")) as file:
+    with storage.open_write(locations.join(folder, f"{part:08}.parquet")) as file:
         pq.write_table(pa.table({settings.text_column: texts}), file, use_dictionary=False, compression="zstd")

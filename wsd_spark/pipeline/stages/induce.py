@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.arrays import Array
 from wsd_spark.config.settings import Settings
 from wsd_spark.methods.method import Inducer, Product
@@ -127,7 +127,7 @@ def induce_senses(
         return n_buckets
 
     sections = settings.model_dump(include={"senses", "training", *METHODS[settings.method].sections})
-    inherited = previous and (storage.name(previous.stage.uri), previous.holds_senses)
+    inherited = previous and (locations.name(previous.stage.uri), previous.holds_senses)
     # Centroids lie outside the work directory, where nothing says that they are still there.
     attempt = new_attempt() if centroids else None
     return work.stage(

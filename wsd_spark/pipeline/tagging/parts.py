@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from wsd_spark import storage
+from wsd_spark import locations, storage
 from wsd_spark.arrays import Array
 from wsd_spark.config.input import InputSettings
 from wsd_spark.corpus.carried import Carried
@@ -57,7 +57,7 @@ class Task(NamedTuple):
 def tag_parts(job: Job, tasks: list[Task], staging: Staging, work: Work) -> list[TaggedPart]:
     """Those that an earlier attempt has finished are not tagged again."""
     check_shared(staging.root, work.workers)
-    shares = storage.join(staging.root, "shares")
+    shares = locations.join(staging.root, "shares")
     try:
         tasks = _spread(job, tasks, shares, work)
         done = _finished(tasks, staging)
@@ -83,14 +83,14 @@ def _share_out(job: Job, folder: str, task: Task) -> list[Task]:
     tally = Tally()
     tasks = []
     for number, batches in enumerate(in_shares(read_part(task.part, job.settings, tally, job.carried), job.settings)):
-        share = Share(number, storage.join(folder, f"{task.number}-{number}"), Tally() if number else tally)
+        share = Share(number, locations.join(folder, f"{task.number}-{number}"), Tally() if number else tally)
         write_documents(share.uri, batches)
         tasks.append(task._replace(receipt=f"{task.receipt}-{number}", share=share))
     return tasks
 
 
 def _finished(tasks: list[Task], staging: Staging) -> dict[str, TaggedPart]:
-    found = [entry.uri for entry in storage.entries(storage.join(staging.root, "receipts"))]
+    found = [entry.uri for entry in storage.entries(locations.join(staging.root, "receipts"))]
     wanted = sorted({task.receipt for task in tasks}.intersection(found))
     parts = map(TaggedPart.from_json, storage.concurrently(storage.read_json, wanted))
     written = files_in(staging.folder).items()
@@ -120,7 +120,7 @@ def _tag_part(job: Job, out: str, task: Task) -> TaggedPart:
         files.append(f"{stem}{len(files):04}.{_EXTENSIONS[job.format]}")
         write(out, files[-1], chain([first], islice(batches, MAX_GROUPS - 1)), selector)
     written = [file for name in files for file in files_named(name)] if job.format == "parquet" else files
-    entries = storage.concurrently(storage.stat, [storage.join(out, file) for file in written])
+    entries = storage.concurrently(storage.stat, [locations.join(out, file) for file in written])
     sizes = {file: entry.size for file, entry in zip(written, entries, strict=True) if entry}
     part = TaggedPart(task.number, task.inputs, job.selection.name, files, sizes, n_tags, tally)
     storage.write_json(task.receipt, part.to_json(), durable=True)
