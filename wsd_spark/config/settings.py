@@ -58,7 +58,7 @@ class TrainingSettings(Section):
     negatives: int = Field(5, ge=1, le=64, description="Negative samples for each pair, in skip-gram.")
     negatives_per_draw: int = derived(
         1,
-        "5 from 10M tokens, or fewer at a higher learning rate",
+        "1; up to 5 from 10M tokens, without lemmas",
         ge=1,
         le=8,
         description="Most of those that one drawn word stands for. At 1, skip-gram takes twice as long as at 5.",

@@ -37,9 +37,10 @@ def shared_defaults(n_tokens: int, slots: int) -> dict[str, Any]:
     }
 
 
-def skip_gram_defaults(training: TrainingSettings, n_tokens: int) -> dict[str, Any]:
-    """Few draws make larger steps, whose noise takes much text to even out."""
-    per_draw = _rounded(_LARGEST_STEP / training.learning_rate, least=1, most=5) if n_tokens >= _FOR_FEW_DRAWS else 1
+def skip_gram_defaults(settings: Settings, n_tokens: int) -> dict[str, Any]:
+    """Few draws make larger steps, whose noise takes much text to even out, and costs the finer senses of lemmas."""
+    most = 5 if n_tokens >= _FOR_FEW_DRAWS and not settings.vocabulary.lemmas else 1
+    per_draw = _rounded(_LARGEST_STEP / settings.training.learning_rate, least=1, most=most)
     return {"training.window": 10, "training.shrink_window": True, "training.negatives_per_draw": per_draw}
 
 

@@ -26,7 +26,7 @@ class EncoderMethod(Method):
     sections = ("encoder",)
 
     def defaults(self, settings: Settings, n_tokens: int) -> dict[str, Any]:
-        return skip_gram_defaults(settings.training, n_tokens) | {
+        return skip_gram_defaults(settings, n_tokens) | {
             "training.epochs": whole_epochs(2 * relative_size(n_tokens) ** -0.4),
             "senses.temperature": 0.05,
             "senses.min_occurrences": 10,

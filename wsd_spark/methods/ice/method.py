@@ -37,7 +37,7 @@ class IceMethod(Method):
 
     def defaults(self, settings: Settings, n_tokens: int) -> dict[str, Any]:
         clustering = _clustering(settings.ice)
-        return skip_gram_defaults(settings.training, n_tokens) | {
+        return skip_gram_defaults(settings, n_tokens) | {
             "training.epochs": whole_epochs(4 * relative_size(n_tokens) ** -0.4),
             "senses.temperature": TEMPERATURES[_rule_name(settings.ice)],
             "senses.max_occurrences": 2000,
