@@ -45,12 +45,13 @@ def default(_folder, model_path):
 
 
 def skipgram(folder, _model_path):
-    """Two epochs, with gensim's default window."""
+    """Two epochs, with gensim's default window, and with as many words drawn as negative samples."""
+    alike = "training.epochs=2", "training.window=5", "training.negatives_per_draw=1"
     training = TrainingSettings(epochs=2, window=5, shrink_window=True)
     peer, wall, _ = train_gensim(folder, *encoded(ENWIKI), training, workers=2)
     for replicas in 2, 16:
         out = folder / f"model-{replicas}"
-        arguments = "--until=training", *sets("training.epochs=2", "training.window=5", f"training.replicas={replicas}")
+        arguments = "--until=training", *sets(*alike, f"training.replicas={replicas}")
         seconds = json.loads(wsd("build", ENWIKI, "--out", out, "--json", *arguments).output)["seconds"]["training"]
         if replicas == 2:
             yield row("skip-gram training, 62M tokens, two epochs", seconds, "s", wall, GENSIM)

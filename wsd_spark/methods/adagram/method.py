@@ -106,7 +106,7 @@ def _guide_settings(settings: Settings, n_tokens: int) -> Settings | None:
     shared = settings.training.model_dump(include={"replicas", "vector_size", "merge"})
     sections = {
         "method": _GUIDE.name,
-        "training": TrainingSettings(**shared, epochs=epochs, learning_rate=_GUIDE_RATE),
+        "training": TrainingSettings(**shared, epochs=epochs, learning_rate=_GUIDE_RATE, negatives_per_draw=1),
         "senses": SenseSettings(**settings.senses.model_dump(exclude={"temperature"})),
         "ice": settings.ice.model_copy(update={"rule": "centroid"}),
     }
