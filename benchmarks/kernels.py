@@ -1,7 +1,5 @@
 """The kernels beside their peers, on one thread."""
 
-from functools import partial
-
 import numpy as np
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
@@ -9,15 +7,14 @@ from threadpoolctl import threadpool_limits
 import wsd_spark
 from benchmarks.common import ENWIKI, cpu_seconds, encoded, row
 from benchmarks.peers import GENSIM, train_gensim
-from wsd_spark.arrays import frozen, zero_rows
+from wsd_spark.arrays import zero_rows
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
 from wsd_spark.dictionary.word_vectors import centroid_rule_of
 from wsd_spark.induction.kmeans import kmeans
-from wsd_spark.kernels.scoring import fill_points
-from wsd_spark.kernels.simd import rows
 from wsd_spark.methods.adagram.learner import AdaGram
 from wsd_spark.methods.ice.learner import SkipGram
 from wsd_spark.methods.ice.rules import CentroidRule
+from wsd_spark.senses.occurrences import windows_at
 from wsd_spark.text.marks import Stream
 from wsd_spark.text.vocabulary import Vocabulary
 from wsd_spark.training.learner import Chunk
@@ -106,17 +103,12 @@ def clustering_rows(model_path, peak):
     stream = np.append(model.catalogue.vocabulary.find_all(vocabulary.words), -1).astype(np.int32)[tokens]
     clouds, seconds, rule = [], 0.0, centroid_rule_of(model)
     rule = CentroidRule(rule.window, rule.temperature, rule.targets, rule.contexts, rule.features)
+    marked = Stream.unmarked(stream)
+    rule.points(windows_at(marked, np.flatnonzero(stream == 0), rule.window))  # loads the kernel and the vectors
     for word in np.flatnonzero(np.bincount(stream[stream >= 0]) >= 300)[100::25]:
         positions = np.flatnonzero(stream == word)[:2000]
-        clouds.append(zero_rows(len(positions), 100))
-        fill = partial(
-            fill_points,
-            frozen(stream),
-            positions,
-            rule.kernel_rule(Stream.unmarked(stream), positions),
-            rows(clouds[-1]),
-        )
-        seconds += min(cpu_seconds(fill) for _ in range(2))
+        windows = windows_at(marked, positions, rule.window)
+        seconds += cpu_seconds(lambda windows=windows: clouds.append(rule.points(windows)))
     n_points, rng, runs, peers = sum(map(len, clouds)), np.random.default_rng(0), [], []
     yield row("centroid kernel, window 20", n_points / seconds, "occurrences per CPU-second")
     kmeans(clouds[0], 10, rng)
