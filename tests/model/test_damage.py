@@ -82,7 +82,7 @@ def test_a_changed_byte_in_a_tagged_corpus_is_found(sh, ice_path):
 @pytest.fixture
 def break_reading(monkeypatch):
     """Makes so many reads of the files with a name fail."""
-    monkeypatch.setattr(retries, "RETRY_SECONDS", (0, 0), raising=False)
+    monkeypatch.setattr(retries, "RETRY_SECONDS", (0, 0))
 
     def start(name, times, error):
         left = iter(range(times))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, unit
+from wsd_spark.arrays import Array, length, unit
 from wsd_spark.methods.ice.capitals import is_name
 from wsd_spark.methods.ice.groups import Groups, Partitions, split_ones
 from wsd_spark.methods.ice.substitutes import Candidates
@@ -151,7 +151,7 @@ class Judges:
         allowances = _allowances(self._log_frequencies[ids], are_inflected, focus, topic_fit, frame_fit)
         most_groups = np.full(len(words), np.inf)
         for place in () if self._are_chosen else np.flatnonzero(~have_topics).tolist():
-            stands_anywhere = np.linalg.norm(frames[place]) < _NO_FRAME and _recurs(words[place])
+            stands_anywhere = length(frames[place]) < _NO_FRAME and _recurs(words[place])
             most_groups[place] = 1 if stands_anywhere else _MOST_WITHOUT_TOPICS
         return Judge(
             candidates,
