@@ -6,9 +6,11 @@ import numpy as np
 
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.kernels.jit import inline, kernel
+from wsd_spark.kernels.simd import prefetch
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _IN_HEAD, _IN_KEY = 9, 12
+_AHEAD = 128  # tokens
 
 
 class Spellings(NamedTuple):
@@ -18,6 +20,17 @@ class Spellings(NamedTuple):
     """A power of two of pairs: a key's head, then its tail with 1 + the spelling's number in the upper half."""
     offsets: Array
     characters: Array
+    keys: Array  # those of the next few tokens, whose slots are on their way from memory
+
+
+def no_spellings(room: int, n_characters: int) -> Spellings:
+    """An empty table for so many spellings, which is a power of two."""
+    return Spellings(
+        slots=np.zeros((2 * room, 2), np.uint64),
+        offsets=np.zeros(room + 1, np.int64),
+        characters=np.empty(n_characters, np.uint32),
+        keys=np.empty((_AHEAD, 2), np.uint64),
+    )
 
 
 class Tokens(NamedTuple):
@@ -60,12 +73,17 @@ def _is_spelt(table: Spellings, number: int, characters: Array, start: int, stop
 
 
 @inline
-def _number(table: Spellings, n_known: int, characters: Array, start: int, stop: int) -> int:
-    """A spelling's number. A new one is added, as number `n_known`."""
-    head, tail = _key(characters, start, stop)
+def _first_slot(table: Spellings, head: np.uint64, tail: np.uint64) -> np.uint64:
     digest = (head ^ head >> np.uint64(29) ^ tail) * _MIXER
+    return digest >> np.uint64(32) & np.uint64(len(table.slots) - 1)
+
+
+@inline
+def _number(table: Spellings, n_known: int, key: Array, characters: Array, start: int, stop: int) -> int:
+    """A spelling's number. A new one is added, as number `n_known`."""
+    head, tail = key[0], key[1]
     last = np.uint64(len(table.slots) - 1)
-    slot = digest >> np.uint64(32) & last
+    slot = _first_slot(table, head, tail)
     while table.slots[slot, 1]:
         number = int(np.int64(table.slots[slot, 1] >> np.uint64(32))) - 1
         is_same_key = (table.slots[slot, 0] == head) & (np.uint32(table.slots[slot, 1]) == tail)
@@ -83,10 +101,16 @@ def _number(table: Spellings, n_known: int, characters: Array, start: int, stop:
 @kernel
 def intern(table: Spellings, n_known: int, characters: Array, starts: Array, stops: Array, numbers: Array) -> int:
     """Number each token's spelling, adding new ones to a table with room for them all. Returns the table's size."""
-    for token in range(len(starts)):
-        numbers[token] = _number(table, n_known, characters, starts[token], stops[token])
-        if numbers[token] == n_known:
-            n_known += 1
+    for first in range(0, len(starts), len(table.keys)):
+        end = min(first + len(table.keys), len(starts))
+        for token in range(first, end):
+            head, tail = _key(characters, starts[token], stops[token])
+            table.keys[token - first, 0], table.keys[token - first, 1] = head, tail
+            prefetch(table.slots, 2 * np.int64(_first_slot(table, head, tail)))
+        for token in range(first, end):
+            numbers[token] = _number(table, n_known, table.keys[token - first], characters, starts[token], stops[token])
+            if numbers[token] == n_known:
+                n_known += 1
     return n_known
 
 

@@ -81,6 +81,10 @@ class _Emitter:
         kind = ir.FunctionType(result, [argument.type for argument in arguments])
         return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), arguments, **options)
 
+    def prefetch(self, address: Any) -> None:
+        pointer = self.builder.bitcast(address, cgutils.voidptr_t)
+        self.call("llvm.prefetch.p0", ir.VoidType(), pointer, _INT32(0), _INT32(2), _INT32(1))
+
     def element(self, kind: Any, value: Any, index: Any, n_values: int) -> Any:
         """The address of `n_values` at a flat index of a contiguous array."""
         array = self.context.make_array(kind)(self.context, self.builder, value)
@@ -178,10 +182,15 @@ def splat(_: Any, number: Any) -> Any:
 def prefetch_row(_: Any, matrix: Any, index: Any) -> Any:
     def emit(e: _Emitter, m: Any, i: Any) -> None:
         for address in e.row(matrix, m, i):
-            pointer = e.builder.bitcast(address, cgutils.voidptr_t)
-            e.call("llvm.prefetch.p0", ir.VoidType(), pointer, _INT32(0), _INT32(2), _INT32(1))
+            e.prefetch(address)
 
     return _emits(types.void(matrix, types.intp), emit)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """The value at a flat index of a contiguous array of any type."""
+    return _emits(types.void(array, types.intp), lambda e, a, i: e.prefetch(e.element(array, a, i, 1)))
 
 
 @intrinsic

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from wsd_spark.arrays import Array
-from wsd_spark.kernels.interning import Spellings, Tokens, intern, lay_out
+from wsd_spark.kernels.interning import Spellings, Tokens, intern, lay_out, no_spellings
 from wsd_spark.kernels.jit import kernel
 from wsd_spark.kernels.terms import find_terms
 from wsd_spark.text.batch import Batch
@@ -129,7 +129,7 @@ class Indexer:
     def _forget(self) -> None:
         self._size = 0
         self._ids = self._pieces = np.zeros(0, np.int32)
-        self._table = Spellings(np.zeros((1, 2), np.uint64), np.zeros(1, np.int64), np.zeros(0, np.uint32))
+        self._table = no_spellings(0, 0)
 
     def _make_room(self, n_tokens: int, n_characters: int) -> None:
         if self._size > _MAX_SPELLINGS:
@@ -140,9 +140,7 @@ class Indexer:
         if size + n_tokens <= len(self._ids) and n_characters <= len(old.characters):
             return
         room = 1 << int(size + n_tokens).bit_length()
-        self._table = Spellings(
-            np.zeros((2 * room, 2), np.uint64), np.zeros(room + 1, np.int64), np.empty(4 * n_characters, np.uint32)
-        )
+        self._table = no_spellings(room, 4 * n_characters)
         self._ids, self._pieces = np.resize(self._ids, room), np.resize(self._pieces, room)
         intern(self._table, 0, old.characters, old.offsets[:size], old.offsets[1 : size + 1], np.empty(size, np.int32))
 
