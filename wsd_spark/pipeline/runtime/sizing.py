@@ -21,7 +21,7 @@ from wsd_spark.training.learner import ParameterTable
 
 _TASK_BYTES = 500e6  # what a task takes beside its copy of the model
 _BYTES_PER_TOKEN = 26  # in the work directory: the text, its tokens with their offsets, and the shards
-_BYTES_IN_WINDOW = 5  # a word id and its mark
+_BYTES_IN_WINDOW = 4  # a word id with its mark
 _BYTES_PER_PLACE = 25  # what a sampled occurrence takes beside its window
 _BYTES_PER_SENTENCE = 200
 _PACKED_SHARE = 0.3  # of a row's bytes, when its change is exchanged

@@ -13,8 +13,9 @@ from wsd_spark.pipeline.runtime.buckets import Bucket, join_buckets
 from wsd_spark.pipeline.runtime.sizing import STATES_AT_ONCE
 from wsd_spark.pipeline.runtime.work import Stage, Work
 from wsd_spark.pipeline.stages.count import Corpus, PartTokens, part_tokens
-from wsd_spark.senses.occurrences import windows_at
+from wsd_spark.senses.occurrences import middles, windows_at
 from wsd_spark.text.function_words import function_words
+from wsd_spark.text.marks import EDGE, Stream
 from wsd_spark.text.tokeniser import Tokeniser
 from wsd_spark.text.vocabulary import Vocabulary, ids_of, unpack_words
 from wsd_spark.training.sampling import choose, derive_seed
@@ -24,6 +25,7 @@ DOCUMENTS_PER_PART = 1 << 32
 """A document's or passage's number in the corpus is its part's times this, plus its own within the part."""
 _TO_DESCRIBE = 100  # occurrences that are sampled of a word that may not split
 _WORD_COST = 100  # the work that any word takes, in occurrences
+_MARK_BITS = EDGE.bit_length()  # in the shuffle, each mark lies below its token. That leaves room for 33M words
 
 
 class Sample(NamedTuple):
@@ -131,16 +133,33 @@ def windows_by_bucket(plan: Stage, corpus: Corpus, part: int) -> Iterator[Bucket
     }
     for chosen in by_bucket(plan, sample.words):
         windows = windows_at(sample.source.stream, sample.positions[chosen], plan.result["reach"])
-        yield {"windows": windows.tokens, "marks": windows.marks} | {name: places[name][chosen] for name in places}
+        yield {"windows": _packed(windows)} | {name: places[name][chosen] for name in places}
 
 
 def sample_in(plan: Stage, bucket: int, arrays: dict[str, Array]) -> Sample:
     """Taken out of what the parts have sent to a bucket, so that a task does not hold it twice."""
     words = range(*plan.result["bounds"][bucket : bucket + 2])
-    targets = (arrays["windows"][:, plan.result["reach"]] - words.start).astype(np.min_scalar_type(len(words)))
+    targets = arrays["windows"].take(middles(arrays["windows"])) >> _MARK_BITS
+    targets = (targets - words.start).astype(np.min_scalar_type(len(words)))
     order = np.argsort(targets, kind="stable")
     offsets = offsets_of(np.bincount(targets, minlength=len(words)))
-    return Sample(words, offsets, *(arrays.pop(name).take(order, axis=0) for name in Sample._fields[2:]))
+    names = "windows", "documents", "passages", "starts", "lengths"
+    windows, *places = (arrays.pop(name).take(order, axis=0) for name in names)
+    return Sample(words, offsets, *_unpacked(windows), *places)
+
+
+def _packed(windows: Stream) -> Array:
+    packed = windows.tokens << _MARK_BITS
+    packed |= windows.marks
+    return packed
+
+
+def _unpacked(packed: Array) -> Stream:
+    """In place."""
+    marks = packed.astype(np.uint8)
+    marks &= (1 << _MARK_BITS) - 1
+    packed >>= _MARK_BITS
+    return Stream(packed, marks)
 
 
 def sampled_in_part(plan: Stage, corpus: Corpus, part: int, is_wanted: Array) -> tuple[Array, Array, Array]:
