@@ -44,7 +44,8 @@ class WordPoints:
         """With one centre for each group."""
         labels, loyalty = self._fine_clusters(rng)
         fine = self._partition(labels)
-        likeness = self._likeness(fine) + _BY_FRAMES * _by_views(fine).frame_cosines()
+        groups = _by_views(fine)
+        likeness = self._likeness(fine, groups) + _BY_FRAMES * groups.frame_cosines()
         likeness += _COARSER_BY_FREQUENCY * self._frequency + loyalty
         found = self._partition(renumbered(linked(likeness, fine.shares, _LENIENCY, distinct_below))[labels])
         return found._replace(centres=unit(found.centres))
@@ -53,7 +54,7 @@ class WordPoints:
         """Whether some two of these groups are far enough apart."""
         found = self._partition(labels)
         sizes = np.log(20 / np.add.outer(1 / found.shares, 1 / found.shares))
-        likeness = (self._likeness(found) - _BY_SIZE * sizes)[np.triu_indices(found.n_groups, 1)]
+        likeness = (self._likeness(found, _by_views(found)) - _BY_SIZE * sizes)[np.triu_indices(found.n_groups, 1)]
         limit = ambiguous_below + _BY_FREQUENCY * self._frequency + _BY_INFLECTION * self._occurrences.is_inflected
         if (earlier := self._occurrences.earlier) is not None:
             limit += _TO_CHANGE if earlier.shape[1] > 1 else -_TO_CHANGE
@@ -72,8 +73,7 @@ class WordPoints:
         means = group_sums(self._points, labels, 1 / np.bincount(labels)[labels])
         return Partition.of(means, labels, self._weights, self._views, self._occurrences.cases)
 
-    def _likeness(self, found: Partition) -> Array:
-        groups = _by_views(found)
+    def _likeness(self, found: Partition, groups: Groups) -> Array:
         beside = _BY_TOPIC * groups.topic_cosines(self._direction[None]) - _BY_CASE * groups.case_gaps()
         return found.centres @ found.centres.T - _BY_OWN * self._own + beside
 
