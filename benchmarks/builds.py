@@ -34,13 +34,27 @@ def word_similarity(words, vectors):
     return spearmanr([unit(vectors[a]) @ unit(vectors[b]) for a, b, _ in known], [gold for *_, gold in known])[0]
 
 
-def default(_folder, model_path):
+def compile_kernels(folder, *arguments):
+    """With a small build, so that no timed one has to."""
+    build(folder / "small", *arguments, inputs=[ENWIKI / "tail-05.txt.bz2"])
+
+
+def described(name, cost, summary):
+    corpus = summary["corpus"]
+    tokens = f"{corpus['tokens'] / 1e6:.0f}M tokens, {corpus['repeated_tokens'] / 1e6:.0f}M of them repeats"
+    yield row(f"{name}: {tokens}, {summary['words']:,} words, {summary['senses']:,} senses", cost.seconds, "s")
+    yield row("its stages", summary["seconds"], "s")
+    yield row("its largest task", cost.task_bytes / 1e6, "MB")
+    yield row("its driver", cost.driver_bytes / 1e6, "MB")
+
+
+def default(folder, model_path):
     if model_path.exists():
         raise SystemExit(f"{model_path} exists, and this benchmark times a build from scratch.")
+    compile_kernels(folder)
     cost, summary = build(model_path, keep=True)
+    yield from described("default build", cost, summary)
     seconds = summary["seconds"]
-    yield row("default build, 62M tokens, four epochs", cost.seconds, "s")
-    yield row("its stages", seconds, "s")
     yield row("exchanging and merging, of its training", 100 * (1 - seconds["kernels"] / 2 / seconds["training"]), "%")
 
 
@@ -64,6 +78,7 @@ def skipgram(folder, _model_path):
 def adagram(folder, _model_path):
     wall = train_gensim(folder, *encoded(ENWIKI), TrainingSettings(sample=0), workers=2, hierarchical=True)[1]
     peer = f"{GENSIM}, hierarchical softmax, training alone"
+    compile_kernels(folder, *sets(*PLAIN))
     cost, summary = build(folder / "model", *sets(*PLAIN))
     yield row("AdaGram build, 62M tokens, no subsampling", cost.seconds, "s", wall, peer)
     yield row("its stages", summary["seconds"], "s")
@@ -73,16 +88,9 @@ def adagram(folder, _model_path):
 
 
 def scale(folder, _model_path):
-    """The default build of one copy of the corpus, and of ten whose rarer words differ."""
+    """Ten copies of the corpus, whose rarer words differ."""
     write_copies(folder / "copies", 10)
-    for name, source in ("one copy", folder / "copies" / "0.txt"), ("ten copies", folder / "copies"):
-        cost, summary = build(folder / "model", inputs=[source])
-        corpus = summary["corpus"]
-        size = f"{corpus['tokens'] / 1e6:.0f}M tokens, {corpus['repeated_tokens'] / 1e6:.0f}M of them repeats"
-        yield row(f"default build of {name}: {size}, {summary['words']:,} words", cost.seconds, "s")
-        yield row("its stages", summary["seconds"], "s")
-        yield row("its largest task", cost.task_bytes / 1e6, "MB")
-        yield row("its driver", cost.driver_bytes / 1e6, "MB")
+    yield from described("default build of ten copies", *build(folder / "model", inputs=[folder / "copies"]))
 
 
 def cores(folder, _model_path):
