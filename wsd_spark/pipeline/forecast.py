@@ -30,8 +30,8 @@ _TIMED_TOKENS, _TIMED_WORDS = 300_000, 50_000
 _GROWTH = 0.62  # the vocabulary at a fixed least count grows about as this power of the number of tokens
 _COPIES_PER_ROUND = 3  # a replica's changes are written, merged and fetched
 # Measured on the machine in docs/performance.md.
-_SECONDS_PER_TOKEN = 0.5e-6
-_SECONDS_PER_OCCURRENCE = 4e-6
+_SECONDS_PER_TOKEN = 0.6e-6
+_SECONDS_PER_OCCURRENCE = 11e-6
 _SECONDS_PER_ROUND = 0.2
 _EXCHANGE_BYTES_PER_SECOND = 700e6
 
