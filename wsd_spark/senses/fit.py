@@ -22,11 +22,14 @@ class UsualContexts(NamedTuple):
 
 
 def fit_features(features: Array, counts: Array) -> Array:
-    """The main components of each word's features, and last a row of zeros for all unknown words."""
+    """The main components of each word's features, and last a row of zeros for all unknown words.
+
+    Each keeps the square root of its length, so that a few topical words do not drown the others.
+    """
     _, axes = np.linalg.eigh((features.T * (counts * rarity(counts)).astype(np.float32)) @ features)
-    main = axes[:, ::-1][:, :FIT_SIZE]
+    main = features @ axes[:, ::-1][:, :FIT_SIZE]
     result = zero_rows(len(features) + 1, FIT_SIZE)
-    result[:-1, : main.shape[1]] = features @ main
+    result[:-1, : main.shape[1]] = unit(main) * np.sqrt(np.linalg.norm(main, axis=1, keepdims=True))
     return result
 
 

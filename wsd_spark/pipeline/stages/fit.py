@@ -11,7 +11,7 @@ from wsd_spark.senses.bags import thinned
 from wsd_spark.senses.fit import fit_features, topics_at, usual_contexts
 from wsd_spark.senses.occurrences import middles
 
-_MOST_OCCURRENCES = 100  # of a sense
+_MOST_OCCURRENCES = 200  # of a sense
 
 
 def word_arrays(word_vectors: Array, counts: Array) -> dict[str, Array]:
