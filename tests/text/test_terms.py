@@ -51,6 +51,19 @@ def test_only_what_is_not_one_token_is_a_term():
     assert words("a_b c d c", Tokeniser("whitespace").with_terms(["a_b", "c d"])) == "a_b|c d|c"
 
 
+@pytest.mark.parametrize("language", ["en", "tr", "fa"])
+def test_an_ascii_term_keeps_its_spaces_in_every_language(language):
+    tokeniser = Tokeniser().for_language(language).with_terms(["Van  Gogh", "at&t"])
+    assert tokeniser.spelling("Van Gogh") == "van gogh"
+    assert [word for word, _, _ in tokeniser.tokens("Van Gogh, AT&T")] == ["van gogh", "at&t"]
+
+
+@given(st.lists(st.text("aB я'ו\" \n.\u0301\u200b", max_size=6), max_size=4))
+def test_a_spelling_does_not_depend_on_the_rest_of_the_list(typed):
+    tokeniser = Tokeniser().with_terms(["a b"])
+    assert tokeniser.spellings(typed) == list(map(tokeniser.spelling, typed))
+
+
 def test_a_dictionary_has_as_terms_only_the_spellings_that_punctuation_makes():
     lemmas = "C++", "U.S. Army", "AT&T", ".22", "Wash.", "X-ray", "o'clock", "bank, the", "rock (music)"
     assert with_symbols(TOKENISER, lemmas).terms == (".22", "at&t", "c++", "u.s.")

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import ExitStack, suppress
+from itertools import compress
 from typing import Any
 
 from wsd_spark import __version__, locations
@@ -189,7 +190,7 @@ class _Run:
         return corpus
 
     def _note_unknown(self, key: str, named: list[str], corpus: Corpus, tokeniser: Tokeniser) -> None:
-        if unknown := [word for word in named if corpus.vocabulary.find(tokeniser.spelling(word)) < 0]:
+        if unknown := list(compress(named, corpus.vocabulary.find_all(tokeniser.spellings(named)) < 0)):
             more = f" and {len(unknown) - _UNKNOWN_SHOWN:,} more" if len(unknown) > _UNKNOWN_SHOWN else ""
             self._note(f"Not in the vocabulary, though in {key}: {', '.join(unknown[:_UNKNOWN_SHOWN])}{more}")
 

@@ -33,6 +33,8 @@ def inner_marks(characters: Array, scripts: Array, punctuation: Array) -> Array:
         if len(chosen := np.flatnonzero(before == script)):
             places = punctuation[chosen]
             is_inner[chosen] = (scripts[places + 1] == script) & np.isin(characters[places], marks)
+    if not is_inner.any():
+        return is_inner
     # A quotation mark after a prefix of one letter is not one of them.
     places = punctuation[is_inner]
     is_prefixed = (scripts[places - 2] != HEBREW) & (scripts[places + 2] == HEBREW)

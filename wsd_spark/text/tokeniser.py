@@ -70,7 +70,7 @@ class Tokeniser:
 
     def with_terms(self, phrases: Iterable[str]) -> "Tokeniser":
         """In place of its own. Phrases that are one token anyway, or hold none, are left out."""
-        spellings = sorted(set(map(self._phrase, phrases)))
+        spellings = sorted(set(self._phrases(phrases)))
         spans = self.spans(spellings)
         n_tokens = np.diff(spans.starts.searchsorted(spans.text_starts))
         n_marks = np.diff(spans.punctuation.searchsorted(spans.text_starts))
@@ -121,7 +121,11 @@ class Tokeniser:
 
     def spelling(self, typed: str) -> str:
         """The vocabulary's spelling of a word or term that a user gives."""
-        return self._phrase(typed) if self.terms else self.word(typed.strip())
+        is_plain = typed.isascii() and typed.isalnum()
+        return self.word(typed) if is_plain else self.spellings([typed])[0]
+
+    def spellings(self, typed: Iterable[str]) -> list[str]:
+        return self._phrases(typed) if self.terms else self.words(map(str.strip, typed))
 
     def read(self, texts: Sequence[str]) -> tuple[Spans, list[str]]:
         """The tokens, and the word of each. An `Indexer` is faster on much text."""
@@ -148,17 +152,14 @@ class Tokeniser:
         firsts = np.searchsorted(spans.starts, spans.text_starts).tolist()
         return [" ".join(words[first:end]) for first, end in pairwise(firsts)]
 
-    def _phrase(self, typed: str) -> str:
-        """Its words, with the punctuation between them and a single space for each run of any."""
-        line = " ".join(typed.split())
-        if line.isascii():
-            return self.word(line)
-        spans = self.spans([line])
-        edges = [0, *(np.column_stack([spans.starts, spans.stops]).ravel() - 1).tolist(), len(line)]
-        pieces = [line[start:stop] for start, stop in pairwise(edges)]
-        pieces[0::2] = [_UNSEEN.sub("", gap.translate(PLAIN_MARKS)) for gap in pieces[0::2]]
-        pieces[1::2] = map(self.word, pieces[1::2])
-        return "".join(pieces)
+    def _phrases(self, typed: Iterable[str]) -> list[str]:
+        """Each as its words, with the punctuation between them and a single space for each run of any."""
+        spans = self.spans([" ".join(phrase.split()) for phrase in typed])
+        edges = [0, *np.column_stack([spans.starts, spans.stops]).ravel().tolist(), len(spans.text)]
+        pieces = [spans.text[start:stop] for start, stop in pairwise(edges)]
+        pieces[0::2] = [gap if gap.isascii() else _UNSEEN.sub("", gap.translate(PLAIN_MARKS)) for gap in pieces[0::2]]
+        pieces[1::2] = self.words(pieces[1::2])
+        return "".join(pieces).split("\n")[1:-1]
 
 
 _with_terms = lru_cache(1)(Tokeniser.with_terms)  # each task of a build asks again

@@ -97,7 +97,7 @@ def count_words(
             )
         by_form = pa.concat_tables([table for table, _, _ in results])
         lemmas = lemmas.borne_out(by_form)
-        stop_words = pa.array(map(Tokeniser.of(settings).spelling, settings.vocabulary.stop_words), pa.large_string())
+        stop_words = pa.array(Tokeniser.of(settings).spellings(settings.vocabulary.stop_words), pa.large_string())
         is_wanted = (pc.field("all") >= settings.vocabulary.min_count) & ~pc.field("word").isin(stop_words)
         table = lemmas.pooled(by_form).filter(is_wanted)
         if allowed is not None:

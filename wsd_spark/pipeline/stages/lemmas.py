@@ -32,7 +32,7 @@ class Lemmas(NamedTuple):
         named = *settings.vocabulary.terms, *settings.senses.words, *settings.vocabulary.stop_words
         table = {}
         if settings.vocabulary.lemmas:
-            table = lemmas_by_form(settings.language, tokeniser, list(map(tokeniser.spelling, named)))
+            table = lemmas_by_form(settings.language, tokeniser, tokeniser.spellings(named))
         return cls(_strings(list(table)), _strings(list(table.values())))
 
     @classmethod

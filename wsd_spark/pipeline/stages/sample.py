@@ -44,7 +44,7 @@ class Sample(NamedTuple):
 def may_split(vocabulary: Vocabulary, settings: Settings) -> Array:
     """Whether each word may get several senses."""
     if settings.senses.words:
-        named = list(map(Tokeniser.of(settings).spelling, settings.senses.words))
+        named = Tokeniser.of(settings).spellings(settings.senses.words)
         return np.isin(np.arange(len(vocabulary)), vocabulary.find_all(named))
     is_frequent = vocabulary.counts >= 2 * settings.senses.min_occurrences
     if METHODS[settings.method].keeps_function_words_whole(settings):
