@@ -5,9 +5,10 @@ import numpy as np
 from wsd_spark.arrays import BOUNDARY, Array
 from wsd_spark.kernels.jit import inline, kernel
 from wsd_spark.kernels.sampling import below
-from wsd_spark.kernels.simd import Floats, Rows, block_place, load, splat, store
+from wsd_spark.kernels.simd import Floats, Rows, block_place, load, prefetch, splat, store
 
 _TILE = 8
+_AHEAD = 4  # windows that are on their way from memory
 
 
 @inline
@@ -69,6 +70,11 @@ def fill_windows(tokens: Array, marks: Array, firsts: Array, lasts: Array, windo
     """Each target's first token goes in the middle of its row, between the tokens before and after the whole target."""
     reach = windows.shape[1] // 2
     for index in range(len(firsts)):
+        coming = firsts[min(index + _AHEAD, len(firsts) - 1)]
+        for shift in -reach, -reach // 3, reach // 3, reach:
+            position = min(max(coming + shift, 0), len(tokens) - 1)
+            prefetch(tokens, position)
+            prefetch(marks, position)
         first, last = firsts[index], lasts[index]
         for position in range(_window_start(tokens, first, reach), first + 1):
             windows[index, np.uint64(position - first + reach)] = tokens[np.uint64(position)]

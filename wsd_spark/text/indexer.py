@@ -24,6 +24,7 @@ _MAX_SPELLINGS = 1 << 21  # with more than this, the table starts again, so that
 _SLICE, _MARGIN = 1 << 20, 1 << 12  # characters
 LONG_TEXT = 4 * _SLICE
 _SLICED_TYPES = np.int32, np.int32, np.int32, np.uint8
+_LEFT_OUT = -1
 _UNASKED = np.iinfo(np.int32).min
 _find_terms = kernel(find_terms)
 
@@ -88,7 +89,7 @@ class Indexer:
         return Batch(texts, tokens, offsets, starts, stops, marks)
 
     def _words(self, spans: Spans) -> tuple[Spans, Array]:
-        """With terms joined."""
+        """A term's id stands for its first token, and its others are left out."""
         matcher = self._tokeniser.matcher
         words, pieces = np.empty((2, len(spans.starts)), np.int32)
         for first in range(0, len(words), _BLOCK):
@@ -100,7 +101,7 @@ class Indexer:
         if matcher is None:
             return spans, words
         joined = matcher.join(spans, pieces, _find_terms)
-        words = words.take(joined.sources)
+        words[joined.absorbed] = _LEFT_OUT
         words[joined.places] = self._ids_of_terms(joined.terms)
         return joined.spans, words
 

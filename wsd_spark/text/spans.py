@@ -18,3 +18,6 @@ class Spans(NamedTuple):
 
     def spellings(self) -> list[str]:
         return [self.text[start:stop] for start, stop in zip(self.starts.tolist(), self.stops.tolist(), strict=True)]
+
+    def take(self, tokens: Array) -> "Spans":
+        return self._replace(starts=self.starts[tokens], stops=self.stops[tokens])

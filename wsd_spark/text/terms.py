@@ -5,12 +5,12 @@ on each side, so that "at&t" is not "at & t", and ".net" is not in "example.net"
 """
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise, repeat
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.arrays import Array, offsets_of, runs
+from wsd_spark.arrays import Array, runs
 from wsd_spark.kernels import terms as kernels
 from wsd_spark.kernels.terms import Found, Text, Trie
 from wsd_spark.text.spans import Spans
@@ -24,10 +24,10 @@ _SIEVE_BITS = 21
 
 
 class Joined(NamedTuple):
-    spans: Spans  # with one token for each term
-    sources: Array  # for each of its tokens, the token that it was, or that its term starts with
-    places: Array  # of the terms among its tokens
+    spans: Spans  # a term's first token has its whole span, and its other tokens start there too
+    places: Array  # of the terms' first tokens
     terms: Array  # which each of those is
+    absorbed: Array  # the terms' other tokens
 
 
 class TermMatcher:
@@ -43,7 +43,7 @@ class TermMatcher:
         pieces = self.word_pieces(words)
         mark_pieces = _mark_pieces(terms, self._no_word + 1)
         n_pieces = int(mark_pieces.max()) + _WAYS_TO_TOUCH
-        self._trie = Trie(_hashed(_edges(_pieces_by_term(terms, pieces, mark_pieces), n_pieces)), mark_pieces)
+        self._trie = Trie(_hashed(_edges(*_pieces_by_term(terms, pieces, mark_pieces), n_pieces)), mark_pieces)
         # Few tokens start a term, and the others are sieved out by their word and the next.
         self._is_pair = np.zeros(1 << _SIEVE_BITS, bool)
         self._is_pair[_pair_slots(pieces)[firsts[~is_alone]]] = True
@@ -63,17 +63,18 @@ class TermMatcher:
 
 
 def _joined(spans: Spans, found: Found) -> Joined:
-    n_absorbed = found.end_tokens - found.first_tokens - 1
-    sources = _all_but(runs(found.first_tokens + 1, n_absorbed), len(spans.starts))
-    places = found.first_tokens - offsets_of(n_absorbed)[:-1]
-    starts, stops = spans.starts.take(sources), spans.stops.take(sources)
-    stops[places] = spans.stops[found.end_tokens - 1]
+    """The starts and stops are changed in place."""
+    starts, stops, places = spans.starts, spans.stops, found.first_tokens
+    stops[places] = stops[found.end_tokens - 1]
     has_marks = np.flatnonzero(found.end_marks > found.first_marks)
     marked, firsts, ends = places[has_marks], found.first_marks[has_marks], found.end_marks[has_marks]
     starts[marked] = np.minimum(starts[marked], spans.punctuation[firsts])
     stops[marked] = np.maximum(stops[marked], spans.punctuation[ends - 1] + 1)
+    n_absorbed = found.end_tokens - places - 1
+    absorbed = runs(places + 1, n_absorbed)
+    starts[absorbed] = starts[places].repeat(n_absorbed)
     punctuation = np.delete(spans.punctuation, runs(firsts, ends - firsts))
-    return Joined(spans._replace(starts=starts, stops=stops, punctuation=punctuation), sources, places, found.terms)
+    return Joined(spans._replace(punctuation=punctuation), places, found.terms, absorbed)
 
 
 def _mark_pieces(terms: Spans, first: int) -> Array:
@@ -85,28 +86,30 @@ def _mark_pieces(terms: Spans, first: int) -> Array:
     return pieces
 
 
-def _pieces_by_term(terms: Spans, word_pieces: Array, mark_pieces: Array) -> list[list[int]]:
+def _pieces_by_term(terms: Spans, word_pieces: Array, mark_pieces: Array) -> tuple[Array, Array]:
+    """End to end, and where each term's start."""
     marks = mark_pieces[terms.characters[terms.punctuation]]
     marks += kernels.TOUCHES_LEFT * np.isin(terms.punctuation, terms.stops)
     marks += kernels.TOUCHES_RIGHT * np.isin(terms.punctuation + 1, terms.starts)
     places = np.append(terms.starts, terms.punctuation)
     order = np.argsort(places)
-    pieces = np.append(word_pieces, marks)[order].tolist()
-    return [pieces[start:stop] for start, stop in pairwise(places[order].searchsorted(terms.text_starts).tolist())]
+    return np.append(word_pieces, marks)[order], places[order].searchsorted(terms.text_starts)
 
 
-def _edges(terms: list[list[int]], n_pieces: int) -> Array:
-    """The rows of a `Trie`."""
-    numbers: dict[tuple[int, int], int] = {}
-    last_edges = []
-    for first, *rest in terms:
-        node = first + 1
-        for piece in rest:
-            edge = numbers.setdefault((node, piece), len(numbers))
-            node = n_pieces + 1 + edge
-        last_edges.append(edge)
-    rows = np.column_stack([list(numbers), n_pieces + 1 + np.arange(len(numbers)), np.full(len(numbers), -1)])
-    rows[last_edges, 3] = np.arange(len(terms))
+def _edges(pieces: Array, offsets: Array, n_pieces: int) -> Array:
+    """The rows of a `Trie`, a level at a time."""
+    lengths = np.diff(offsets)
+    nodes = pieces[offsets[:-1]].astype(np.int64) + 1  # the one that each term has reached
+    rows = np.zeros((0, 4), np.int64)
+    for depth in range(1, lengths.max()):
+        terms = np.flatnonzero(lengths > depth)
+        pairs, edges = np.unique(nodes[terms] * n_pieces + pieces[offsets[terms] + depth], return_inverse=True)
+        new_nodes = n_pieces + 1 + len(rows) + np.arange(len(pairs))
+        nodes[terms] = new_nodes[edges]
+        ended = np.full(len(pairs), -1)
+        is_last = lengths[terms] == depth + 1
+        ended[edges[is_last]] = terms[is_last]
+        rows = np.vstack([rows, np.column_stack([*np.divmod(pairs, n_pieces), new_nodes, ended])])
     rows[~np.isin(rows[:, 2], rows[:, 0]), 2] = kernels.LEAF
     return rows
 
@@ -130,9 +133,3 @@ def _pair_slots(pieces: Array) -> Array:
     slots ^= pieces[1:].view(np.uint32)
     slots &= (1 << _SIEVE_BITS) - 1
     return slots.view(np.int32)
-
-
-def _all_but(unwanted: Array, size: int) -> Array:
-    is_kept = np.ones(size, bool)
-    is_kept[unwanted] = False
-    return np.flatnonzero(is_kept)

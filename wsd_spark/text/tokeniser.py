@@ -136,10 +136,10 @@ class Tokeniser:
         if self.matcher is None:
             return spans, words
         joined = self.matcher.join(spans, self.matcher.word_pieces(words))
-        words = list(map(words.__getitem__, joined.sources.tolist()))
         for place, term in zip(joined.places.tolist(), joined.terms.tolist(), strict=True):
             words[place] = self.terms[term]
-        return joined.spans, words
+        kept = np.delete(np.arange(len(words)), joined.absorbed)
+        return joined.spans.take(kept), list(map(words.__getitem__, kept.tolist()))
 
     def tokens(self, text: str) -> list[tuple[str, int, int]]:
         """The word, start and stop of each token."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache, partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -151,9 +152,9 @@ def _count(lemmas: str, settings: VocabularySettings, _: int, bucket: Bucket) ->
 def _totals(bucket: Bucket) -> pa.Table:
     ends = np.flatnonzero(bucket["words"] == ord("\n")) + 1
     lines = pa.LargeStringArray.from_buffers(len(ends), pa.py_buffer(np.append(0, ends)), pa.py_buffer(bucket["words"]))
-    table = pa.table({"word": pc.utf8_rtrim(lines, "\n"), "count": bucket["count"], "all": bucket["all"]})
-    sums = table.group_by("word", use_threads=False).aggregate([("count", "sum"), ("all", "sum")])
-    return sums.rename_columns(table.column_names)
+    distinct = lines.dictionary_encode()  # four times as fast as `group_by`
+    sums = {name: np.bincount(distinct.indices, bucket[name]).astype(np.int64) for name in ("count", "all")}
+    return pa.table({"word": pc.utf8_rtrim(distinct.dictionary, "\n"), **sums})
 
 
 def _most_frequent(table: pa.Table, limit: int) -> pa.Table:
@@ -186,7 +187,7 @@ def _load(uri: str) -> tuple[Vocabulary, dict[str, int]]:
 def part_tokens(corpus: Corpus, part: int) -> PartTokens:
     stored, repeated = with_repeats(corpus.text, "tokens", corpus.repeats, part)
     _, ids = _load(corpus.words.file("vocabulary"))
-    renumbered = np.array([*(ids.get(word, _DROPPED) for word in unpack_words(stored["words"])), BOUNDARY], np.int32)
+    renumbered = np.array([*map(ids.get, unpack_words(stored["words"]), repeat(_DROPPED)), BOUNDARY], np.int32)
     firsts = first_copies(repeated, len(stored["tokens"]))
     tokens = renumbered.take(stored["tokens"].take(firsts), mode="wrap")
     is_known = tokens >= BOUNDARY
