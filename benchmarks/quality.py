@@ -64,6 +64,7 @@ def spread_over(replicas, *more):
 GROUPS = {
     # A word's senses do not depend on which other words are clustered.
     "ice": lambda: [(ALL, ["method=ice", f"seed={seed}", only(SENSE_SETS)], SENSE_SETS) for seed in (1, 2, 3)],
+    "ice-replicas": lambda: [(ALL, ["method=ice", "seed=1", "training.replicas=64", only(SENSE_SETS)], SENSE_SETS)],
     "lemmas": lambda: [with_lemmas(seed) for seed in (1, 2, 3)],
     "encoder": lambda: [with_lemmas(1, "method=encoder")],
     "small": lambda: [(SMALL, [f"method={method}"], TUNING) for method in ("ice", "adagram")],
