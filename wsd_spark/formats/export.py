@@ -13,6 +13,7 @@ from wsd_spark.formats.adagram_models import export_adagram
 from wsd_spark.formats.word2vec import is_binary, write_word2vec
 from wsd_spark.model.inventory import inventory_columns
 from wsd_spark.model.model import Model
+from wsd_spark.model.tags import without_collecting
 from wsd_spark.outputs.destination import Destination, FileKind
 
 _LISTS = ("neighbours", "context_words", "examples")
@@ -32,7 +33,8 @@ def export_model(model: Model, kind: str, out: Destination) -> list[str]:
         _export_word2vec(model, out.uri)
     else:
         out.check_file(FileKind("an export of senses as Parquet", _is_inventory))
-        _export_parquet(model, out.uri)
+        with without_collecting():
+            _export_parquet(model, out.uri)
     return [out.location]
 
 
