@@ -21,12 +21,12 @@ TARGETS, CONTEXTS = np.random.default_rng(0).normal(0, 0.3, (2, len(COUNTS), 24)
 WAYS = ["link", "merge", "fixed", "elbow", "gap", "son"]
 
 
-def inducer(*overrides):
+def inducer(*overrides, described=True):
     settings = METHODS["ice"].derive(load_settings(None, ["senses.window=3", *overrides]), 10**6, 1)
     vocabulary, space = Vocabulary(list(map(str, COUNTS)), COUNTS), make_space(TARGETS, CONTEXTS, COUNTS, settings.ice)
     frames = pad_rows(np.random.default_rng(1).normal(size=(n_frame_rows(len(COUNTS)), FRAME_SIZE)))
     learnt = Learnt(space, FrameSpace(unit(frames[: len(COUNTS)]), frames) if settings.ice.has_frames else None)
-    return CentroidInducer(learnt, vocabulary, np.ones(len(COUNTS), bool), settings)
+    return CentroidInducer(learnt, vocabulary, np.ones(len(COUNTS), bool), settings, described)
 
 
 @pytest.mark.parametrize("weighting", ["published", "improved"])
@@ -100,3 +100,19 @@ def test_a_words_senses_do_not_depend_on_the_words_beside_it(is_rebuild):
     together = subject.induce(words)
     assert sum(len(senses.priors) > 1 for senses in together) >= 2
     np.testing.assert_equal(together, [subject.induce([word])[0] for word in words])
+
+
+def test_a_guide_keeps_the_previous_models_senses_and_splits_no_other_word(monkeypatch):
+    monkeypatch.setattr("wsd_spark.methods.ice.ambiguity._USUAL_LIKENESS", -5)  # no evidence is enough
+    topics = np.arange(400, dtype=np.int32) % 2
+    akin = np.argsort(-unit(TARGETS) @ TARGETS[0])[1:9].astype(np.int32).reshape(2, 4)  # so that it has topics
+    windows = akin[topics[:, None], np.random.default_rng(0).integers(4, size=(400, 7))]
+    windows[:, 3] = 0
+    earlier = np.eye(2)[topics], np.ones((400, 1)), None
+    words = [Occurrences(0, Stream.unmarked(windows), np.arange(400), posteriors) for posteriors in earlier]
+
+    def n_senses(described):
+        return [len(senses.priors) for senses in inducer(described=described).induce(words)]
+
+    assert n_senses(described=True) == [1, 1, 1]
+    assert n_senses(described=False) == [2, 1, 1]

@@ -63,6 +63,10 @@ class Judge(NamedTuple):
     most_groups: Array
     inertia: Array  # in a rebuild, what is added to the limit in favour of the previous model's finding
 
+    def deferring(self) -> "Judge":
+        """One that accepts the groups of any word that the previous model found ambiguous."""
+        return self._replace(inertia=np.where(self.inertia > 0, np.inf, self.inertia))
+
     def grouped(self, fine: Partitions, distinct_below: float) -> Partitions:
         """Fine clusters joined into what may be senses."""
         topical = {place: found for place, found in fine.items() if self.have_topics[place]}

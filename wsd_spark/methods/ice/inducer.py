@@ -55,6 +55,8 @@ class CentroidInducer:
         points = self._by_points.points_of(words)
         candidates = self._substitutes.candidates([own.word for own in words]) if self._substitutes else None
         judge = self._judges.of(words, points, candidates) if self._judges and candidates else None
+        if judge and not self._described:  # these senses only guide another method, which judges its own
+            judge = judge.deferring()
         several = self._several_senses(words, points, judge)
         found = [several.get(place) or self._one_sense(own.word, points[place]) for place, own in enumerate(words)]
         if not self._described:
