@@ -1,5 +1,6 @@
 """Each way of using a model, on a small input and a large one."""
 
+import shutil
 import sys
 import time
 
@@ -17,6 +18,10 @@ from wsd_spark.text.vocabulary import pack_words
 from wsd_spark.versions.publishing import publish
 
 SENTENCE = "Reeds line the bank of the river."
+EDITS = """
+bank.merge = [[1, 2]]
+apple.examples.label = ["The Beatles released the single on Apple."]
+"""
 TRANSFORMER = """
 import sys
 from pyspark.sql import SparkSession
@@ -108,9 +113,16 @@ def queries(folder, model_path):
         yield row(name, wsd(*arguments).seconds, "s")
 
 
+def editing(folder, model_path):
+    copy = shutil.copytree(model_path, folder / "edited")
+    (folder / "edits.toml").write_text(EDITS)
+    yield row("`edit`, with a merge and examples", wsd("edit", copy, folder / "edits.toml").seconds, "s")
+
+
 def run(folder, model_path):
     yield from tagging(folder, model_path)
     yield from queries(folder, model_path)
+    yield from editing(folder, model_path)
     for name in "with no compiled kernels", "again":
         cost = wsd("demo", "--out", folder / f"demo-{time.time_ns()}", NUMBA_CACHE_DIR=str(folder / "cache"))
         yield row(f"`demo`, {name}", cost.seconds, "s")
