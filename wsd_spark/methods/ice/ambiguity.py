@@ -64,7 +64,7 @@ class Judge(NamedTuple):
     inertia: Array  # in a rebuild, what is added to the limit in favour of the previous model's finding
 
     def deferring(self) -> "Judge":
-        """One that accepts the groups of any word that the previous model found ambiguous."""
+        """One that asks no evidence from substitutes of a word that the previous model found ambiguous."""
         return self._replace(inertia=np.where(self.inertia > 0, np.inf, self.inertia))
 
     def grouped(self, fine: Partitions, distinct_below: float) -> Partitions:

@@ -23,7 +23,7 @@ from wsd_spark.pipeline.runtime.workers import Gather, Scatter, Workers
 T = TypeVar("T")
 R = TypeVar("R")
 
-FORMAT = 9  # raise this when a stage's files or results change within a release, so that no older work is reused
+FORMAT = 10  # raise this when a stage's files or results change within a release, so that no older work is reused
 WORK = FolderKind("a work directory", "wsd-spark-work.json", "stages")
 _MANIFEST = "manifest.json"
 _KEPT = "published.json"
