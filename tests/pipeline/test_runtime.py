@@ -1,6 +1,8 @@
 import math
+import os
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -51,6 +53,22 @@ def test_an_interrupt_cancels_the_job_and_no_other(workers):
     assert results == [[None]]
     assert workers.map(abs, [-1, -2]) == [1, 2]
     assert workers._context.statusTracker().getActiveJobsIds() == []
+
+
+def test_jobs_that_overlap_leave_the_context_as_it_was(workers):
+    def is_ours(seconds):
+        time.sleep(seconds)
+        return "WSD_SPARK_WORKER" in os.environ
+
+    context = workers._context
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(workers.map, is_ours, [2])
+        while not context.statusTracker().getActiveStageIds() and not first.done():
+            time.sleep(0.05)
+        users_own = context.parallelize([0], 1).map(is_ours).collect()
+        second = pool.submit(workers.map, is_ours, [2])
+    assert (first.result(), second.result(), users_own) == ([True], [True], [False])
+    assert "WSD_SPARK_WORKER" not in context.environment
 
 
 def test_a_job_that_gets_no_executor_says_so(workers, monkeypatch):

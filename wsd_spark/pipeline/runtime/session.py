@@ -45,6 +45,7 @@ _LOCAL_JVM = {
     "spark.driver.memory": "1g",
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # it only schedules and copies
 }
+_CHANGING_CONTEXT = threading.Lock()
 
 
 def is_local(master: str) -> bool:
@@ -164,17 +165,21 @@ def _end_jvm() -> None:
 
 @contextmanager
 def like_the_driver(context: "SparkContext") -> Iterator[None]:
-    """Functions that go to Spark meanwhile reach the driver's stores and, on this machine, run in its Python."""
-    python, variables = context.pythonExec, context.environment
+    """Functions that go to Spark meanwhile reach the driver's stores and, on this machine, run in its Python.
+
+    All threads share the context, so define a job within this, and run it afterwards.
+    """
     of_stores = {name: os.environ[name] for name in stores.VARIABLES if name in os.environ}
-    # Spark keeps workers apart by their variables, so a user's own tasks never meet what ours cache and freeze.
-    context.environment = of_stores | variables | {"WSD_SPARK_WORKER": "1"}
-    if is_local(str(context.master)):
-        context.pythonExec = sys.executable
-    try:
-        yield
-    finally:
-        context.pythonExec, context.environment = python, variables
+    with _CHANGING_CONTEXT:
+        python, variables = context.pythonExec, context.environment
+        # Spark keeps workers apart by their variables, so a user's own tasks never meet what ours cache and freeze.
+        context.environment = of_stores | variables | {"WSD_SPARK_WORKER": "1"}
+        if is_local(str(context.master)):
+            context.pythonExec = sys.executable
+        try:
+            yield
+        finally:
+            context.pythonExec, context.environment = python, variables
 
 
 @contextmanager

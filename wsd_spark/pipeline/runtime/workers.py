@@ -78,19 +78,19 @@ class Workers:
         """One task for each item. All the results come to the driver, so they must be small."""
         if self._is_here or not items:
             return list(map(function, items))
-        with explained(), session.like_the_driver(self._context):
+        with explained():
             tasks = self._context.parallelize(items, len(items))
-            return self._collect(tasks.mapPartitions(partial(_run, function)), on_done)
+            return self._collect(_sent(tasks.mapPartitions(partial(_run, function))), on_done)
 
     def regroup(self, scatters: Sequence[Scatter], *gathers: Gather, on_done: OnDone | None = None) -> list[Any]:
         """One task for each scatter, and a shuffle before each `Gather`. Returns the results of the last."""
-        with explained(), session.like_the_driver(self._context):
+        with explained():
             tasks: RDD[Any] = self._context.parallelize(scatters, len(scatters))
             step: Callable[[int, Any], Any] = _call
             for gather in gathers:
                 tasks = _shuffled(tasks.mapPartitionsWithIndex(partial(_send, step)), gather.n_tasks)
                 step = partial(_receive, gather.function)
-            results = self._collect(tasks.mapPartitionsWithIndex(partial(_finish, step)), on_done)
+            results = self._collect(_sent(tasks.mapPartitionsWithIndex(partial(_finish, step))), on_done)
             tasks.cleanShuffleDependencies()
         return results
 
@@ -158,6 +158,13 @@ class Workers:
                 on_done(sum(min(stage.numCompletedTasks, stage.numTasks) for stage in stages))
 
 
+def _sent(tasks: "RDD[R]") -> "RDD[R]":
+    """PySpark would otherwise hand their function to the JVM only as they run."""
+    with session.like_the_driver(tasks.context):
+        _ = tasks._jrdd
+    return tasks
+
+
 def _shuffled(records: "RDD[bytes]", n_tasks: int) -> "RDD[bytes]":
     """`records` alternate between a task's number and a block for it.
 
@@ -168,7 +175,7 @@ def _shuffled(records: "RDD[bytes]", n_tasks: int) -> "RDD[bytes]":
 
     jvm: Any = records.context._jvm
     records._bypass_serializer = True  # type: ignore[attr-defined]
-    pairs = jvm.PairwiseRDD(records._jrdd.rdd()).asJavaPairRDD().partitionBy(jvm.PythonPartitioner(n_tasks, 0))
+    pairs = jvm.PairwiseRDD(_sent(records)._jrdd.rdd()).asJavaPairRDD().partitionBy(jvm.PythonPartitioner(n_tasks, 0))
     return RDD(jvm.PythonRDD.valueOfPair(pairs), records.context, NoOpSerializer())
 
 

@@ -85,8 +85,10 @@ def copy_texts(texts: "DataFrame", settings: InputSettings, folder: str, work: W
     check_shared(work.uri, work.workers)
     of_stretches = f"{folder}-stretches"
     work.progress.note("Copying the DataFrame's text to the work directory.")
-    with explained(), session.like_the_driver(texts.sparkSession.sparkContext):
-        files = texts.mapInArrow(partial(_write_stretches, of_stretches, settings), "uri string, size long").collect()
+    with explained():
+        with session.like_the_driver(texts.sparkSession.sparkContext):
+            writing = texts.mapInArrow(partial(_write_stretches, of_stretches, settings), "uri string, size long")
+        files = writing.collect()
     bounds = offsets_of([size for _, size in files]).tolist()
     stretches = list(map(_Stretch, (uri for uri, _ in files), bounds, bounds[1:]))
     starts = range(0, bounds[-1], settings.part_bytes)
