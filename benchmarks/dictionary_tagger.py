@@ -63,7 +63,8 @@ def train(dataset: LabelledSet, options: argparse.Namespace, overrides: list[str
     if options.encoder:
         contents = train_on_states(labelled, read_pretrained(options.model), fallback, settings, lambda _: None)
     else:
-        contents = train_model(labelled, read_word_vectors(options.model, print), fallback, settings, lambda _: None)
+        vectors = read_word_vectors(options.model, settings.language, print)
+        contents = train_model(labelled, vectors, fallback, settings, lambda _: None)
     epochs, seconds = contents.manifest.training.epochs, time.process_time() - started
     print(f"  {len(labelled):,} labels, {epochs} epochs, {seconds:.0f} CPU-s", flush=True)
     if options.out:

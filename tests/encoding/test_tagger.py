@@ -32,6 +32,14 @@ def test_it_learns_from_labels_alone(train, sh):
     assert "labelled sentences" in Path("page.html").read_text()
 
 
+@pytest.mark.parametrize("source", ["--encoder {}", "--vectors vectors.txt --set tagger.epochs=1"])
+def test_a_tagger_with_no_model_behind_it_folds_case_by_its_language(sh, tiny_encoder, source):
+    Path("vectors.txt").write_text("Irmak 1 0\nsu 0 1\nköy 1 1\n")
+    Path("labels.csv").write_text("word,sentence,sense\n" + "ırmak,su ırmak,river\nırmak,köy ırmak,name\n" * 5)
+    sh(f"train-tagger labels.csv {source.format(tiny_encoder)} --out m --set language=tr")
+    assert [tag.word for tag in wsd_spark.load("m").tag(["Irmak su, IRMAK köy"])[0]] == ["ırmak", "ırmak"]
+
+
 def test_senses_with_no_labels_are_known_by_their_glosses(train, fitted_path):
     model = train([("bank", 0, "bank.money"), ("bank", 1, "bank.river")], f"--fallback {fitted_path}")
     assert answers(model, "bank", 0, 1) == ["bank.money", "bank.river"]

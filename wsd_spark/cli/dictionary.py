@@ -132,7 +132,8 @@ def train_tagger(
     if encoder:
         contents = train_on_states(labelled, read_pretrained(encoder), lexicon, settings, note)
     else:
-        contents = train_model(labelled, read_word_vectors(str(vectors), note), lexicon, settings, note)
+        given = read_word_vectors(str(vectors), settings.language, note)
+        contents = train_model(labelled, given, lexicon, settings, note)
     publish(contents, destination)
     _say_published(out, contents.manifest.training, as_json, f", from {len(labelled):,} labels")
 

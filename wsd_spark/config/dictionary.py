@@ -54,4 +54,9 @@ class TaggerSettings(Section):
 
 class TrainSettings(Section):
     seed: int = Field(1, ge=0, lt=1 << 63, description="The source of all randomness.")
+    language: str = Field(
+        "",
+        pattern="^([a-z]{2,3})?$",
+        description="The text's ISO 639 code, for letter case. A model given as vectors or fallback has its own.",
+    )
     tagger: TaggerSettings = TaggerSettings()

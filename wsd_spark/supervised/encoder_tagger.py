@@ -39,8 +39,9 @@ def train_on_states(
 
     if fallback is not None:
         check_fallback(fallback)
-    vocabulary = fallback.catalogue.vocabulary if fallback else _words_in(labelled)
-    start = untrained(labelled, Tokeniser(), vocabulary, fallback, all_listed=True)
+    tokeniser = Tokeniser().for_language(settings.language)
+    vocabulary = fallback.catalogue.vocabulary if fallback else _words_in(labelled, tokeniser)
+    start = untrained(labelled, tokeniser, vocabulary, fallback, all_listed=True)
     catalogue = NamedCatalogue(start.contents)
     n_senses = np.diff(catalogue.offsets)
     telling = np.flatnonzero(n_senses[start.targets.headwords] > 1)
@@ -65,9 +66,9 @@ def train_on_states(
     return pretrained.added_to(with_rule(Contents(manifest, arrays), rule))
 
 
-def _words_in(labelled: Labels) -> Vocabulary:
+def _words_in(labelled: Labels, tokeniser: Tokeniser) -> Vocabulary:
     texts = list(dict.fromkeys(occurrence.text for occurrence, _ in labelled))
-    counts = dict(Counter(Tokeniser().read(texts)[1]).most_common())
+    counts = dict(Counter(tokeniser.read(texts)[1]).most_common())
     return Vocabulary(list(counts), np.fromiter(counts.values(), np.int64))
 
 
