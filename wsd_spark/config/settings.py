@@ -197,7 +197,7 @@ class EncoderSettings(Section):
     revision: str = Field("", description="Its branch, tag or commit on Hugging Face. By default the latest.")
     layer: int = Field(0, ge=0, description="The layer whose states are clustered. 0 chooses one by the model's depth.")
     ambiguous_below: float = Field(
-        -0.093,
+        -0.085,
         ge=-2,
         le=2,
         description="A word has several senses if some groups of its states are less alike than this.",

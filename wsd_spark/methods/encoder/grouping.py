@@ -24,7 +24,7 @@ _LOYALTY = 0.1  # in a rebuild, by how much two clusters count as more alike if 
 
 # Deciding whether a word is ambiguous at all.
 _BY_SIZE = 0.045  # small groups count as more alike, as with a leniency
-_BY_FREQUENCY, _BY_INFLECTION = 0.028, 0.04  # frequent words have more meanings, and so have nouns and verbs
+_BY_FREQUENCY, _BY_INFLECTION = 0.055, 0.07  # frequent words have more meanings, and so have nouns and verbs
 _TO_CHANGE = 0.08  # in a rebuild, by how much the evidence must go against what the previous model found
 
 
