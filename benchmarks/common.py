@@ -22,6 +22,8 @@ ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("WSD_SPARK_DATA", ROOT.parent / "shared" / "data"))
 ENWIKI = DATA / "enwiki"
 COMMAND = Path(sys.executable).with_name("wsd-spark")
+MAIN = "-c", "from wsd_spark.cli.app import main; main()"  # for Python, which then prefers the working directory's code
+SENTENCE = "Reeds line the bank of the river."
 
 
 def row(what, ours, unit, peer=None, peer_name=""):

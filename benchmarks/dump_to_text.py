@@ -13,11 +13,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from benchmarks.common import DATA
+from benchmarks.common import DATA, MAIN
 
 DUMP = DATA / "dumps" / "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 COPIES = 10
-OURS = ["-c", "from wsd_spark.cli.app import main; main()", "text"]
+OURS = [*MAIN, "text"]
 # With no templates the peer skips a pass over the dump, so this is faster than its default.
 PEER = ["-m", "wikiextractor.WikiExtractor", "--json", "--no-templates", "--processes", "1", "--quiet", "--output", "-"]
 

@@ -8,9 +8,8 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks.common import ENWIKI, ROOT, run
+from benchmarks.common import ENWIKI, MAIN, ROOT, SENTENCE, run
 
-SENTENCE = "Reeds line the bank of the river."
 TIMED_CALL = """
 import sys, time, pandas, wsd_spark
 model = wsd_spark.load(sys.argv[1])
@@ -27,7 +26,7 @@ def python(checkout, *arguments):
 
 
 def command(checkout, *arguments):
-    return python(checkout, "-c", "from wsd_spark.cli.app import main; main()", *arguments).seconds
+    return python(checkout, *MAIN, *arguments).seconds
 
 
 def uses(checkout, model, scratch):

@@ -8,7 +8,7 @@ import numpy as np
 
 import wsd_spark
 from benchmarks import kernels, neighbours
-from benchmarks.common import COMMAND, DATA, ENWIKI, ROOT, cpu_seconds, encoded, row, texts, wsd
+from benchmarks.common import COMMAND, DATA, ENWIKI, ROOT, SENTENCE, cpu_seconds, encoded, row, texts, wsd
 from benchmarks.common import run as run_command
 from wsd_spark.arrays import offsets_of
 from wsd_spark.config.settings import AdaGramSettings, TrainingSettings
@@ -17,7 +17,6 @@ from wsd_spark.outputs.destination import Destination
 from wsd_spark.text.vocabulary import pack_words
 from wsd_spark.versions.publishing import publish
 
-SENTENCE = "Reeds line the bank of the river."
 EDITS = """
 bank.merge = [[1, 2]]
 apple.examples.label = ["The Beatles released the single on Apple."]

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from wsd_spark.config.section import Section
+from wsd_spark.config.section import LANGUAGE_CODE, Section
 
 
 class LexiconSettings(Section):
@@ -56,7 +56,7 @@ class TrainSettings(Section):
     seed: int = Field(1, ge=0, lt=1 << 63, description="The source of all randomness.")
     language: str = Field(
         "",
-        pattern="^([a-z]{2,3})?$",
+        pattern=LANGUAGE_CODE,
         description="The text's ISO 639 code, for letter case. A model given as vectors or fallback has its own.",
     )
     tagger: TaggerSettings = TaggerSettings()

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from wsd_spark.config.input import InputSettings
-from wsd_spark.config.section import Section
+from wsd_spark.config.section import LANGUAGE_CODE, Section
 
 Term = Annotated[str, Field(max_length=200)]
 
@@ -229,7 +229,7 @@ class Settings(Section):
     )
     language: str = Field(
         "",
-        pattern="^([a-z]{2,3})?$",
+        pattern=LANGUAGE_CODE,
         description="The text's ISO 639 code, such as `en`, for letter case and lemmas. By default a dump's own.",
     )
     seed: int = Field(1, ge=0, description="The source of all randomness.")
