@@ -197,13 +197,13 @@ class EncoderSettings(Section):
     revision: str = Field("", description="Its branch, tag or commit on Hugging Face. By default the latest.")
     layer: int = Field(0, ge=0, description="The layer whose states are clustered. 0 chooses one by the model's depth.")
     ambiguous_below: float = Field(
-        -0.085,
+        0.095,
         ge=-2,
         le=2,
         description="A word has several senses if some groups of its states are less alike than this.",
     )
     distinct_below: float = Field(
-        0.13, ge=-2, le=2, description="Clusters of such a word that are more alike than this are one sense."
+        0.12, ge=-2, le=2, description="Clusters of such a word that are more alike than this are one sense."
     )
 
 
